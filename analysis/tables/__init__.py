@@ -1,0 +1,1 @@
+"""The load job: a file's bytes become a typed table, a profile and notes. Runs confined."""

@@ -1,0 +1,1 @@
+"""The service: front ends, the conversation core and storage."""

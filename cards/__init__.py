@@ -1,0 +1,1 @@
+"""A Reply, and pure functions that lay it out for each front end."""
