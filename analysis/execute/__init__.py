@@ -1,0 +1,1 @@
+"""The execute job: generated code and tables become an outcome. Runs confined."""

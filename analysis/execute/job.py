@@ -1,0 +1,126 @@
+"""The sandbox's entry to this package: run code the way a notebook runs a cell."""
+
+import ast
+import base64
+import contextlib
+import io
+import traceback
+import warnings
+import zoneinfo
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from analysis import warming
+from analysis.execute import charts
+from analysis.execute.frames import Tables
+from analysis.execute.layout import lay_out
+
+SCRIPT = "<code>"
+LONGEST_OUTPUT = 6000
+LONGEST_ERROR = 600
+
+# For a worker that can open no file: what pandas, NumPy and ordinary scripts import late.
+LATE_IMPORTS = """
+    _strptime bisect calendar collections csv dateutil decimal difflib encodings fractions heapq
+    itertools json matplotlib.cm matplotlib.dates matplotlib.patheffects mpl_toolkits.axes_grid1
+    numpy.char numpy.fft numpy.lib numpy.linalg numpy.ma numpy.polynomial numpy.random numpy.rec
+    numpy.strings pandas.api pandas.core pandas.io.formats pandas.plotting pandas.tseries pprint
+    pyarrow.acero random statistics string tabulate textwrap unicodedata zoneinfo
+""".split()  # noqa: SIM905
+_zones: list[zoneinfo.ZoneInfo] = []  # zoneinfo caches a zone only while something holds it
+
+
+def preload(sealed: bool) -> None:
+    warnings.simplefilter("ignore")
+    if sealed:
+        warming.import_whole(*LATE_IMPORTS)
+        _load_time_zones()
+    # What the model reads must not lose columns to "...", or digits to an exponent.
+    pd.set_option("display.max_columns", 40, "display.width", 200, "display.min_rows", 40)
+    pd.set_option("display.float_format", "{:.12g}".format)
+    charts.install()
+    practice = "pd.Series(['a', 'b']).value_counts().plot.bar(title='t')"
+    run({"code": practice, "names": [], "most_cells": 1}, [])
+
+
+def _load_time_zones() -> None:
+    moment = pd.DatetimeIndex([0], tz="UTC")
+    for name in zoneinfo.available_timezones():
+        _zones.append(zoneinfo.ZoneInfo(name))
+        moment.tz_convert(name).tz_localize(None)  # pandas reads the zone again for itself
+
+
+def prepare() -> None:
+    np.random.seed()  # or every worker would draw the fork server's numbers
+    warming.start_arrow()
+    charts.open_fonts()
+
+
+def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
+    tables = Tables(dict(zip(request["names"], files, strict=True)))
+    printed = io.StringIO()
+    try:
+        with contextlib.redirect_stdout(printed):
+            text, value, table = _evaluate(request["code"], tables)
+        outcome = {"text": text, **lay_out(value, table, tables.columns, request["most_cells"])}
+        outcome["charts"] = [
+            {"png": base64.b64encode(png).decode(), "title": title}
+            for png, title in charts.collect()
+        ]
+    except MemoryError:
+        raise
+    except BaseException as error:
+        outcome = {"error": _describe(error, request["code"])}
+    return outcome | {"printed": _clip(printed.getvalue()), "used": list(tables.opened)}
+
+
+def _evaluate(code: str, tables: Tables) -> tuple[str, object, object]:
+    """The sentence, value and table given to `answer`, or else the code's last expression."""
+    answers: list[tuple[str, object, object]] = []
+
+    def answer(text: object, value: object = None, table: object = None) -> None:
+        if answers:
+            raise RuntimeError("call answer() only once, with the whole reply")
+        answers.append((text, value, table) if isinstance(text, str) else ("", text, table))
+
+    tree = ast.parse(code, SCRIPT)
+    names = {"__name__": "__main__", "pd": pd, "np": np, "plt": plt}
+    names |= {"tables": tables, "answer": answer}
+    if tables and _reads_df(tree):
+        names["df"] = tables.newest()
+    last = tree.body[-1] if tree.body else None
+    if isinstance(last, ast.Expr):
+        target = ast.Name("result", ast.Store())
+        tree.body[-1] = ast.copy_location(ast.Assign([target], last.value), last)
+    exec(compile(ast.fix_missing_locations(tree), SCRIPT, "exec"), names)
+    return answers[0] if answers else ("", names.get("result"), None)
+
+
+def _reads_df(tree: ast.Module) -> bool:
+    """False for code that starts by setting its own `df`: the newest file is then no source."""
+    for statement in tree.body:
+        uses = [n for n in ast.walk(statement) if isinstance(n, ast.Name) and n.id == "df"]
+        if uses:
+            sets = isinstance(statement, ast.Assign) and uses == statement.targets
+            return not sets
+    return False
+
+
+def _describe(error: BaseException, code: str) -> str:
+    """The error, and the line of the code that met it."""
+    text = "".join(traceback.format_exception_only(error)).strip()[:LONGEST_ERROR]
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == SCRIPT]
+    if not lines:
+        return text
+    return f"{text}\nat line {lines[-1]}: {code.splitlines()[lines[-1] - 1].strip()}"
+
+
+def _clip(output: str) -> str:
+    if len(output) <= LONGEST_OUTPUT:
+        return output
+    half = LONGEST_OUTPUT // 2
+    return f"{output[:half]}\n[... output cut ...]\n{output[-half:]}"

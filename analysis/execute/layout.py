@@ -1,0 +1,123 @@
+"""Turn whatever the code produced into a plain JSON value and table."""
+
+import math
+from collections.abc import Collection, Mapping
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.container import Container
+
+LONGEST_CELL = 2000
+
+
+def lay_out(value: Any, table: Any, source_columns: set[str], most_cells: int) -> dict[str, Any]:
+    if _is_drawing(value):
+        value = None
+    if isinstance(value, pd.DataFrame | pd.Series) or _size(value) > most_cells:
+        value, table = None, value if table is None else table
+    elif table is None and _is_collection(value):
+        table = value
+    return {
+        "value": _json(value),
+        "table": None if table is None else _table(_frame(table), source_columns, most_cells),
+    }
+
+
+def _is_drawing(value: Any) -> bool:
+    """Plotting calls return their artists, alone or among other things."""
+    if isinstance(value, np.ndarray):
+        return value.dtype == object and _is_drawing(list(value.flat[:1]))
+    if isinstance(value, Artist | Container):
+        return True
+    parts = list(value.values()) if isinstance(value, dict) else value
+    return isinstance(parts, list | tuple) and any(map(_is_drawing, parts[:8]))
+
+
+def _is_collection(value: Any) -> bool:
+    return isinstance(value, Collection) and pd.api.types.is_list_like(value)
+
+
+def _size(value: Any) -> int:
+    return len(value) if _is_collection(value) else 1
+
+
+def _frame(table: Any) -> pd.DataFrame:
+    if isinstance(table, pd.DataFrame):
+        return table
+    if isinstance(table, pd.Series):
+        return table.to_frame("value" if table.name is None else table.name)
+    if isinstance(table, Mapping):
+        if table and all(map(_is_collection, table.values())):
+            return pd.DataFrame({key: pd.Series(_listed(part)) for key, part in table.items()})
+        return pd.DataFrame({"name": list(table), "value": pd.Series(table.values(), dtype=object)})
+    rows = list(table) if _is_collection(table) else [table]
+    return pd.DataFrame(rows if rows and all(map(_is_collection, rows)) else {"value": rows})
+
+
+def _listed(part: Any) -> Any:
+    return part if isinstance(part, Mapping | pd.Series) else list(part)
+
+
+def _table(frame: pd.DataFrame, source_columns: set[str], most_cells: int) -> dict[str, Any]:
+    labelled = _index_has_labels(frame, source_columns)
+    shown = frame.iloc[: max(1, most_cells // max(1, frame.shape[1]))]
+    names = [_heading(name) for name in frame.columns]
+    columns = [_cells(shown.iloc[:, n]) for n in range(frame.shape[1])]
+    if labelled:
+        names[:0] = ["" if name is None else str(name) for name in frame.index.names]
+        columns[:0] = [_cells(shown.index.get_level_values(n)) for n in range(shown.index.nlevels)]
+    return {"columns": names, "rows": list(zip(*columns, strict=True)), "row_count": len(frame)}
+
+
+def _index_has_labels(frame: pd.DataFrame, source_columns: set[str]) -> bool:
+    """False when the index is only the row numbers that filtering and sorting leave behind."""
+    index = frame.index
+    if any(name is not None for name in index.names) or not pd.api.types.is_integer_dtype(index):
+        return True
+    numbers_only = all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+    counts_from_zero = index.empty or (index.min(), index.max()) == (0, len(index) - 1)
+    return numbers_only and not counts_from_zero and source_columns.isdisjoint(frame.columns)
+
+
+def _heading(name: Any) -> str:
+    parts = name if isinstance(name, tuple) else (name,)
+    return " ".join(str(_cell(part)) for part in parts if part != "")
+
+
+def _cells(values: Any) -> list[Any]:
+    return [_cell(value) for value in values.tolist()]
+
+
+def _json(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return _json(value.to_dict("records"))
+    if isinstance(value, Mapping | pd.Series):
+        return {_heading(key): _json(part) for key, part in value.items()}
+    return [_json(part) for part in value] if _is_collection(value) else _cell(value)
+
+
+def _cell(value: Any) -> Any:
+    if _is_collection(value):
+        return str(_json(value))[:LONGEST_CELL]
+    if pd.isna(value):
+        return None
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        value = pd.Series([value]).iloc[0]
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.item()
+    if isinstance(value, Decimal):
+        value = float(value)
+    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    if isinstance(value, datetime) and value.time() == time.min and value.tzinfo is None:
+        value = value.date()
+    if isinstance(value, date):
+        return value.isoformat()
+    if callable(value) or " at 0x" in repr(value):
+        raise TypeError(f"the result is a {type(value).__name__}, not a value or a table")
+    text = str(value)
+    return text if len(text) <= LONGEST_CELL else f"{text[:LONGEST_CELL]}…"

@@ -1,0 +1,70 @@
+"""Find figures that the model typed but that nothing it was shown supports."""
+
+import ast
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+# Digits that continue a Latin word (Q3, H1) are part of a name.
+NUMBER = re.compile(r"(?<![A-Za-z_\d])\d+(?:(?:[.,]|[ \u00a0\u202f](?=\d{3}\b))\d+)*(?:e[+-]?\d+)?")
+LIST_MARKER = re.compile(r"^\s*\d{1,2}[.)]\s", re.MULTILINE)
+SCALES = {
+    re.compile(r"\s*(%|％|per ?cent|points?\b|pp\b)", re.I): -2,
+    re.compile(r"\s*(k\b|thousand|千|천)", re.I): 3,
+    re.compile(r"\s*(万|만)"): 4,
+    re.compile(r"\s*(mn?\b|mio|million|百万)", re.I): 6,
+    re.compile(r"\s*(億|亿|억)"): 8,
+    re.compile(r"\s*(bn?\b|billion|mrd|milliard)", re.I): 9,
+}
+
+
+def unsupported(text: str, evidence: str) -> list[str]:
+    """Numbers in `text` that are not in `evidence`, allowing for rounding and a stated scale."""
+    known = {n for match in NUMBER.finditer(evidence) for n in _every_reading(match[0])}
+    text = LIST_MARKER.sub("", text)
+    return [m[0] for m in NUMBER.finditer(text) if not _supported(m[0], text[m.end() :], known)]
+
+
+def typed_into_answer(code: str) -> tuple[str, str]:
+    """The literal text and value that code gives to `answer`, and all its other literals."""
+    tree = ast.parse(code)
+    typed = [
+        part
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "answer"
+        for argument in [*node.args, *(keyword.value for keyword in node.keywords)]
+        for part in (argument.values if isinstance(argument, ast.JoinedStr) else [argument])
+        if isinstance(part, ast.Constant)
+    ]
+    others = [n for n in ast.walk(tree) if isinstance(n, ast.Constant) and n not in typed]
+    return " | ".join(str(n.value) for n in typed), " | ".join(str(n.value) for n in others)
+
+
+def _supported(written: str, after: str, known: set[Decimal]) -> bool:
+    powers = [0, *(power for word, power in SCALES.items() if word.match(after))]
+    if readings := list(_readings(written)):
+        return any(_rounds_from(known, figure, power) for figure in readings for power in powers)
+    return known.issuperset(_parts(written))  # not one number: 31.12.2024, or 1,2,3
+
+
+def _rounds_from(known: set[Decimal], figure: Decimal, power: int) -> bool:
+    half_step = Decimal(5).scaleb(int(figure.as_tuple().exponent) - 1 + power)
+    return any(abs(number - figure.scaleb(power)) <= half_step for number in known)
+
+
+def _every_reading(written: str) -> list[Decimal]:
+    """Output puts numbers side by side, so "12 345" may be two of them."""
+    apart = [n for word in written.split() for n in list(_readings(word)) or _parts(word)]
+    return [*_readings(written), *apart]
+
+
+def _readings(written: str) -> Iterator[Decimal]:
+    """With a decimal point and with a decimal comma, as far as the grouping allows."""
+    for point, marks in ((".", ","), (",", ".")):
+        whole = rf"(\d+|[1-9]\d{{0,2}}([{marks}\s]\d{{2,3}})*[{marks}\s]\d{{3}})"
+        if re.fullmatch(rf"{whole}([{point}]\d+)?(e[+-]?\d{{1,3}})?", written):
+            yield Decimal(re.sub(rf"[{marks}\s]", "", written).replace(point, "."))
+
+
+def _parts(written: str) -> list[Decimal]:
+    return [Decimal(part) for part in re.findall(r"\d+", written)]

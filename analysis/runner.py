@@ -1,0 +1,111 @@
+"""The trusted side of the two jobs: set their limits, and check what they send back."""
+
+import os
+import struct
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, JsonValue, TypeAdapter
+
+from analysis.results import Answer, Chart, Data, Dataset, Note, Problem, Profile, Source, Table
+from analysis.sandbox.client import MB, Limits, Sandbox, Stopped
+
+LOAD, EXECUTE = "analysis.tables.job", "analysis.execute.job"
+PNG_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
+
+
+def _fit_to_show(chart: Chart) -> Chart:
+    header = chart.png[:24].ljust(24)
+    if not header.startswith(PNG_START) or max(struct.unpack(">II", header[16:])) > 1024:
+        raise ValueError("not a PNG that a card can hold")
+    return chart
+
+
+def _rectangular(table: Table) -> Table:
+    if any(len(row) != len(table.columns) for row in table.rows):
+        raise ValueError("rows and columns differ")
+    return table
+
+
+class Outcome(Data):
+    """What one run of code did. The code can forge all of it, so every part is bounded."""
+
+    text: str = ""
+    value: JsonValue = None
+    table: Annotated[Table, AfterValidator(_rectangular)] | None = None
+    charts: list[Annotated[Chart, AfterValidator(_fit_to_show)]] = Field([], max_length=4)
+    printed: str = Field("", max_length=10_000)
+    error: str = Field("", max_length=20_000)
+    used: list[str] = []
+
+    @property
+    def is_final(self) -> bool:
+        """Output printed beside a chart still needs putting into words."""
+        has_result = bool(self.text) or self.value is not None or self.table is not None
+        return has_result or (bool(self.charts) and not self.printed.strip())
+
+    def answer(self, code: str, datasets: Sequence[Dataset]) -> Answer:
+        sources = [
+            Source(name=each.name, version=each.path.stem, row_count=each.profile.row_count)
+            for each in datasets
+            if each.name in self.used
+        ]
+        return Answer(
+            text=self.text,
+            value=self.value,
+            table=self.table,
+            charts=self.charts,
+            code=code,
+            sources=sources,
+        )
+
+
+LOADED: TypeAdapter[Profile | Note] = TypeAdapter(Profile | Note)
+EXECUTED = TypeAdapter(Outcome)
+
+
+@dataclass(frozen=True)
+class Runner:
+    sandbox: Sandbox
+    seconds: int
+    memory_mb: int
+    max_file_mb: int
+    max_columns: int
+    most_cells: int
+    """A longer result is cut to its first rows."""
+
+    async def load(self, source: Path, target: Path, rows: int | None = 3) -> Profile:
+        """Parse `source` into Arrow at `target`. The profile holds the first `rows`, or all."""
+        with source.open("rb") as reading:
+            size = os.fstat(reading.fileno()).st_size
+            if size > self.max_file_mb * MB:
+                raise Problem("file_too_large", limit=self.max_file_mb)
+            roomy = 64 * MB + 16 * size
+            limits = Limits(60 + size / MB, self.memory_mb * MB + roomy, roomy, file_size=roomy)
+            request = {"max_columns": self.max_columns, "rows": rows}
+            with target.open("xb") as writing:
+                files = [reading.fileno(), writing.fileno()]
+                try:
+                    loaded = await self.sandbox.run(LOAD, request, files, limits, LOADED)
+                except Stopped as stopped:
+                    raise Problem("reading_stopped") from stopped
+        if isinstance(loaded, Note):
+            raise Problem(loaded.key, **loaded.params)
+        return loaded
+
+    async def execute(self, code: str, datasets: Sequence[Dataset]) -> Outcome:
+        """Run code on the tables, of which the last is `df`. Raises Problem at a limit."""
+        names = [dataset.name for dataset in datasets]
+        request = {"code": code, "names": names, "most_cells": self.most_cells}
+        with ExitStack() as stack:
+            files = [stack.enter_context(each.path.open("rb")).fileno() for each in datasets]
+            mapped = sum(os.fstat(file).st_size for file in files)
+            limits = Limits(self.seconds, self.memory_mb * MB + mapped)
+            try:
+                return await self.sandbox.run(EXECUTE, request, files, limits, EXECUTED)
+            except Stopped as stopped:
+                key = f"code_stopped_{stopped.reason}"
+                raise Problem(key, seconds=self.seconds, memory=self.memory_mb) from stopped

@@ -1,0 +1,102 @@
+"""The fork server, and the short life of each worker that it forks.
+
+The server is started with an empty environment and never sees a request or a user's file, so a
+worker inherits warm libraries and nothing else.
+"""
+
+import importlib
+import json
+import os
+import signal
+import socket
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NoReturn
+
+from analysis.sandbox import kernel
+
+CHANNEL = 3
+MOST_FILES = 253  # what Linux passes in one message
+
+
+def serve(control: socket.socket, jobs: Mapping[str, ModuleType], readable: list[Path]) -> None:
+    """A worker's name with a socket means "fork it"; the name alone means "kill it"."""
+    workers: dict[bytes, int] = {}
+    control.send(b"ready")
+    while True:
+        name, channels, _, _ = socket.recv_fds(control, 64, 1)
+        if not name:
+            return
+        if channels:
+            workers[name] = os.fork() or work(channels[0], jobs, readable)
+            os.close(channels[0])
+        else:
+            # Only this process reaps workers, so the id cannot have passed to another.
+            os.kill(workers[name], signal.SIGKILL)
+            os.waitpid(workers.pop(name), 0)
+
+
+def work(channel: int, jobs: Mapping[str, ModuleType], readable: list[Path]) -> NoReturn:
+    try:
+        _keep_only(channel)
+        with os.fdopen(CHANNEL, "wb") as output:
+            output.write(_reply(jobs, readable))
+    finally:
+        os._exit(0)
+
+
+def _reply(jobs: Mapping[str, ModuleType], readable: list[Path]) -> bytes:
+    try:
+        order, files = _confine(jobs, readable)
+    except OSError as error:
+        return json.dumps({"stopped": "setup", "detail": str(error)}).encode()
+    try:
+        return json.dumps({"result": jobs[order["job"]].run(order["request"], files)}).encode()
+    except MemoryError:
+        return b'{"stopped": "memory"}'
+    except Exception as error:  # its text may quote the file, and this gets logged
+        return json.dumps({"stopped": "crash", "detail": type(error).__name__}).encode()
+
+
+def _confine(jobs: Mapping[str, ModuleType], readable: list[Path]) -> tuple[Any, list[int]]:
+    """Get ready, wait for an order, and take on its limits before any file is touched."""
+    try:
+        size = kernel.address_space()
+        kernel.drop_privileges()
+        if readable:
+            kernel.read_only(readable)
+        for job in jobs.values():
+            job.prepare()
+    finally:
+        order, files = _receive()  # even a failure is only heard as the reply to an order
+    kernel.limit(size + order["memory"], order["cpu_seconds"], order["file_size"])
+    kernel.filter_calls(may_open=bool(readable))
+    return order, files
+
+
+def _receive() -> tuple[Any, list[int]]:
+    with socket.socket(fileno=os.dup(CHANNEL)) as channel, channel.makefile("rb") as rest:
+        _, files, _, _ = socket.recv_fds(channel, 1, MOST_FILES)
+        return json.load(rest), files
+
+
+def _keep_only(channel: int) -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for standard in range(3):
+        os.dup2(null, standard)
+    os.dup2(channel, CHANNEL)
+    os.closerange(CHANNEL + 1, os.sysconf("SC_OPEN_MAX"))
+
+
+def main() -> None:
+    names, folders = json.loads(sys.argv[1])
+    jobs = {name: importlib.import_module(name) for name in names}
+    for job in jobs.values():
+        job.preload(sealed=not folders)
+    serve(socket.socket(fileno=0), jobs, [Path(folder) for folder in folders])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,27 @@
+"""What jobs must fetch or start early, because a confined process no longer can."""
+
+import importlib
+import io
+import pkgutil
+from contextlib import suppress
+
+import pyarrow as pa
+import pyarrow.csv
+
+
+def start_arrow() -> None:
+    """Start Arrow's one reading thread and one computing thread, by giving them work.
+
+    `read_csv(use_threads=False)` starts a thread of its own each time: use `open_csv` instead.
+    """
+    pa.enable_signal_handlers(False)  # they need a pipe and a further thread
+    pyarrow.csv.read_csv(io.BytesIO(b"a\n1\n"), pyarrow.csv.ReadOptions(use_threads=True))
+
+
+def import_whole(*packages: str) -> None:
+    """Import each package with all below it, so that no lazy import needs to open a file."""
+    for name in packages:
+        with suppress(ImportError):  # parts for other systems, or for optional libraries
+            folders = getattr(importlib.import_module(name), "__path__", [])
+            parts = [part.name for part in pkgutil.iter_modules(folders)]
+            import_whole(*(f"{name}.{p}" for p in parts if p not in ("tests", "__main__")))
