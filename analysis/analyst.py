@@ -42,7 +42,7 @@ class Inquiry:
         self._messages = list(messages)
         self._datasets = datasets
         self._evidence = [m["content"].removeprefix(prompt("rules")) for m in messages]
-        self._looks: list[tuple[str, Outcome]] = []
+        self._looks: dict[str, Outcome] = {}
         self.model_calls = 0
 
     async def answer(self) -> Answer:
@@ -69,7 +69,7 @@ class Inquiry:
             return outcome.answer(code, self._datasets)
         if not outcome.printed.strip():
             raise Retry(prompt("no_result"), "code_failed")
-        self._looks.append((code, outcome))
+        self._looks[code] = outcome
         self._evidence += [code, outcome.printed]
         raise Retry(prompt("printed", output=outcome.printed), "no_conclusion")
 
@@ -78,11 +78,11 @@ class Inquiry:
         self._check(text)
         if not self._looks:
             return Answer(text=text)
-        codes, outcomes = zip(*self._looks, strict=True)
+        outcomes = self._looks.values()
         charts = next((each.charts for each in reversed(outcomes) if each.charts), [])
         used = [name for each in outcomes for name in each.used]
         explained = Outcome(text=text, charts=charts, used=used)
-        return explained.answer("\n\n".join(codes), self._datasets)
+        return explained.answer("\n\n".join(self._looks), self._datasets)
 
     def _check(self, text: str, more_evidence: str = "") -> None:
         if invented := figures.unsupported(text, "\n".join([*self._evidence, more_evidence])):

@@ -30,6 +30,9 @@ class Note(Data):
     def of(cls, key: str, /, **params: str | int) -> Self:
         return cls(key=key, params=params)
 
+    def about(self, file: str) -> "Note":
+        return Note(key=self.key, params=self.params | {"file": file})
+
 
 class Problem(Exception):
     """A failure that is fit to show: its note names the cause and the next step."""

@@ -1,5 +1,7 @@
 """The trusted side of the two jobs: set their limits, and check what they send back."""
 
+import asyncio
+import logging
 import os
 import struct
 from collections.abc import Sequence
@@ -12,6 +14,8 @@ from pydantic import AfterValidator, Field, JsonValue, TypeAdapter
 
 from analysis.results import Answer, Chart, Data, Dataset, Note, Problem, Profile, Source, Table
 from analysis.sandbox.client import MB, Limits, Sandbox, Stopped
+
+log = logging.getLogger(__name__)
 
 LOAD, EXECUTE = "analysis.tables.job", "analysis.execute.job"
 PNG_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
@@ -91,8 +95,10 @@ class Runner:
                 try:
                     loaded = await self.sandbox.run(LOAD, request, files, limits, LOADED)
                 except Stopped as stopped:
-                    raise Problem("reading_stopped") from stopped
+                    log.warning("Reading %d bytes stopped: %s", size, stopped)
+                    loaded = Note.of("reading_stopped")
         if isinstance(loaded, Note):
+            await asyncio.to_thread(target.unlink)
             raise Problem(loaded.key, **loaded.params)
         return loaded
 

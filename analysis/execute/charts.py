@@ -2,6 +2,7 @@
 
 import io
 import logging
+import textwrap
 from importlib.resources import files
 from itertools import product
 from typing import Any
@@ -22,7 +23,8 @@ STYLE = mpl.rc_params_from_file(
 )
 MOST_CHARTS = 4
 MOST_PIXELS = 1024  # a side; Teams draws nothing larger
-LETTERS_ACROSS = 8  # per inch, at the house font size
+DOTS_PER_INCH = 128
+LETTERS_ACROSS = 9  # per inch, at the house font size
 
 _finished: dict[Figure, tuple[bytes, str]] = {}
 
@@ -37,7 +39,8 @@ def install() -> None:
     ]
     manager.addfont(str(FONT_PATH))
     logging.getLogger(font_manager.__name__).setLevel(logging.ERROR)  # it has no bold face
-    plt.style.use(["default", STYLE])
+    mpl.rcdefaults()
+    mpl.rcParams.update(STYLE)
     for owner, name, replacement in [
         (Figure, "savefig", lambda figure, *_, **__: _finish(figure)),
         (plt, "savefig", lambda *_, **__: _finish(plt.gcf())),
@@ -89,12 +92,13 @@ def _finish(figure: Figure) -> None:
 def _tidy(axes: Axes, figure_inches: float) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         _plain_numbers(axis)
-    axes.title.set_wrap(True)
-    if axes.get_xticklabels() and axes.get_xticklabels()[0].get_rotation() == 90:
-        labels = axes.get_xticklabels()
-        room = figure_inches * axes.get_position().width * LETTERS_ACROSS
-        if len(labels) * (max(len(label.get_text()) for label in labels) + 1) <= room:
-            axes.tick_params(axis="x", labelrotation=0)
+    room = int(figure_inches * axes.get_position().width * LETTERS_ACROSS)
+    title = axes.get_title().splitlines()
+    axes.title.set_text("\n".join(textwrap.fill(line, max(room, 20)) for line in title))
+    # pandas stands bar labels on end even when they would fit side by side.
+    labels = [label for label in axes.get_xticklabels() if label.get_rotation() == 90]
+    if labels and len(labels) * (max(len(label.get_text()) for label in labels) + 1) <= room:
+        axes.tick_params(axis="x", labelrotation=0)
 
 
 def _plain_numbers(axis: Axis) -> None:
@@ -112,12 +116,12 @@ def _with_commas(number: float, _position: Any) -> str:
 
 
 def _png(figure: Figure) -> bytes:
-    figure.set_dpi(min(100, MOST_PIXELS // max(figure.get_size_inches())))
+    figure.set_dpi(min(DOTS_PER_INCH, MOST_PIXELS // max(figure.get_size_inches())))
     if figure.get_layout_engine() is None:
         figure.set_layout_engine("tight")
     canvas = FigureCanvasAgg(figure)
-    canvas.draw()  # type: ignore[no-untyped-call]
-    pixels = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+    canvas.draw()
+    pixels = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
     image = pixels.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
     # The octree averages the white background down to a faint grey.
     image.putpalette([255 if level > 252 else level for level in image.getpalette() or []])

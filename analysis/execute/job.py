@@ -8,6 +8,7 @@ import traceback
 import warnings
 import zoneinfo
 from typing import Any
+from zoneinfo._zoneinfo import ZoneInfo as PurePythonZone  # type: ignore[import-not-found]
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -37,20 +38,14 @@ def preload(sealed: bool) -> None:
     warnings.simplefilter("ignore")
     if sealed:
         warming.import_whole(*LATE_IMPORTS)
-        _load_time_zones()
+        for name in zoneinfo.available_timezones():
+            _zones.extend([zoneinfo.ZoneInfo(name), PurePythonZone(name)])  # pandas uses both
     # What the model reads must not lose columns to "...", or digits to an exponent.
     pd.set_option("display.max_columns", 40, "display.width", 200, "display.min_rows", 40)
     pd.set_option("display.float_format", "{:.12g}".format)
     charts.install()
     practice = "pd.Series(['a', 'b']).value_counts().plot.bar(title='t')"
     run({"code": practice, "names": [], "most_cells": 1}, [])
-
-
-def _load_time_zones() -> None:
-    moment = pd.DatetimeIndex([0], tz="UTC")
-    for name in zoneinfo.available_timezones():
-        _zones.append(zoneinfo.ZoneInfo(name))
-        moment.tz_convert(name).tz_localize(None)  # pandas reads the zone again for itself
 
 
 def prepare() -> None:

@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
-from matplotlib.container import Container
 
 LONGEST_CELL = 2000
 
@@ -31,7 +29,7 @@ def _is_drawing(value: Any) -> bool:
     """Plotting calls return their artists, alone or among other things."""
     if isinstance(value, np.ndarray):
         return value.dtype == object and _is_drawing(list(value.flat[:1]))
-    if isinstance(value, Artist | Container):
+    if type(value).__module__.startswith(("matplotlib.", "mpl_toolkits.")):
         return True
     parts = list(value.values()) if isinstance(value, dict) else value
     return isinstance(parts, list | tuple) and any(map(_is_drawing, parts[:8]))

@@ -44,7 +44,7 @@ def recap(answer: Answer) -> str:
     if answer.value is not None:
         found.append(_quoted(answer.value))
     if table := answer.table:
-        found += map(_row, [table.columns, *table.rows[:RECAP_ROWS]])
+        found += [_row(table.columns), *map(_row, table.rows[:RECAP_ROWS])]
         found += [f"({table.row_count} rows in all)"] * (table.row_count > RECAP_ROWS)
     found += ["(a chart)"] * len(answer.charts)
     names = _quoted([source.name for source in answer.sources])

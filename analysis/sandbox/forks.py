@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import sysconfig
+import weakref
 import zoneinfo
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -34,7 +35,7 @@ ENVIRONMENT = {
 def library_folders() -> list[Path]:
     """All that a worker may read under Landlock. Never a checkout's root, where `.env` lives."""
     packages = [p for p in sys.path if Path(p).name in ("site-packages", "dist-packages")]
-    folders = [
+    folders: list[str | Path] = [
         sysconfig.get_path("stdlib"),
         Path(sys.base_prefix, "lib"),
         "/usr/lib",
@@ -60,6 +61,7 @@ class ForkServer:
                 cwd="/",
                 start_new_session=True,
             )
+        weakref.finalize(self, self._process.kill)  # for a command that fails while this loads
         self._control.setblocking(False)
         self._names = (b"%d" % number for number in itertools.count())
         self._spare: tuple[bytes, socket.socket] | None = None

@@ -1,0 +1,56 @@
+"""Take a message's attachments into its conversation, parsing each one once."""
+
+from collections.abc import Sequence
+
+from analysis.results import Dataset, Note, Problem
+from analysis.runner import Runner
+from bot.conversation.message import Attachment
+from bot.storage.conversations import Conversation
+from cards.reply import Reply
+
+# Other failures to fetch a file may pass, so the file is tried again when it is next met.
+LASTING = {"file_elsewhere", "file_gone", "file_too_large", "not_a_file"}
+
+
+async def take_in(
+    attachments: Sequence[Attachment],
+    conversation: Conversation,
+    reply: Reply,
+    runner: Runner,
+    max_files: int,
+) -> list[Dataset]:
+    """The tables that were added. What went wrong with the others goes into the reply."""
+    had = len(conversation.datasets)
+    for attachment in attachments:
+        if attachment.ref in conversation.seen:
+            continue
+        try:
+            dataset = await _load(attachment, conversation, runner, max_files)
+        except Problem as problem:
+            reply.problems.append(problem.note.about(attachment.name))
+            continue
+        if any(each.name == dataset.name for each in conversation.datasets):
+            reply.notes.append(Note.of("file_replaced").about(dataset.name))
+        conversation.datasets.append(dataset)
+    return conversation.datasets[had:]
+
+
+def current(datasets: Sequence[Dataset]) -> list[Dataset]:
+    """The newest file of each name, oldest first."""
+    newest = {dataset.name: dataset for dataset in datasets}
+    return [dataset for dataset in datasets if newest[dataset.name] is dataset]
+
+
+async def _load(
+    attachment: Attachment, conversation: Conversation, runner: Runner, max_files: int
+) -> Dataset:
+    content = attachment.content
+    if not isinstance(content, Note) or content.key in LASTING:
+        conversation.seen.add(attachment.ref)
+    if isinstance(content, Note):
+        raise Problem(content.key, **content.params)
+    if len(conversation.datasets) >= max_files:
+        raise Problem("too_many_files", limit=max_files)
+    path = conversation.new_table_path()
+    profile = await runner.load(content, path)
+    return Dataset(name=attachment.name, path=path, profile=profile)

@@ -1,0 +1,28 @@
+"""What every front end turns its input into."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from analysis.results import Data, Note
+
+
+class Attachment(Data):
+    """A file that came with a message: where its bytes are, or why they could not be had."""
+
+    ref: str
+    """The same whenever this attachment of this post is met again."""
+    name: str
+    content: Path | Note
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    conversation: str
+    sender: str
+    day: date
+    text: str
+    attachments: tuple[Attachment, ...] = ()
+    epoch: int | None = None
+    """For a button: the epoch in which its card was made."""

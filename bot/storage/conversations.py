@@ -1,0 +1,126 @@
+"""Conversations, loaded for a turn and saved whole at its end. Calls block: use a thread."""
+
+import hashlib
+import shutil
+import uuid
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from analysis.results import Dataset, Profile
+from bot.storage import database
+from bot.storage.schema import conversations, files, replies, turns
+from cards.reply import Reply
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A question that counted, and the assistant's side of it."""
+
+    sender: str
+    day: date
+    question: str
+    recap: str
+
+
+@dataclass
+class Conversation:
+    key: str
+    folder: Path
+    epoch: int = 0
+    turns: list[Turn] = field(default_factory=list)
+    datasets: list[Dataset] = field(default_factory=list)
+    seen: set[str] = field(default_factory=set)
+    """Attachments that are never taken in again."""
+
+    def reset(self) -> None:
+        self.epoch += 1
+        self.turns.clear()
+
+    def forget(self, attachments: Iterable[str]) -> None:
+        self.reset()
+        self.datasets.clear()
+        self.seen.update(attachments)
+
+    def new_table_path(self) -> Path:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return self.folder / f"{uuid.uuid4().hex}.arrow"
+
+
+@dataclass(frozen=True)
+class Store:
+    engine: sa.Engine
+    folder: Path
+
+    def load(self, key: str) -> Conversation:
+        folder = self.folder / "tables" / digest(key)
+        with self.engine.connect() as db:
+            row = db.execute(conversations.select().where(conversations.c.key == key)).first()
+            if row is None:
+                return Conversation(key, folder)
+            asked = [Turn(r.sender, r.day, r.question, r.recap) for r in _rows(db, turns, key)]
+            datasets = [_dataset(r, folder) for r in _rows(db, files, key)]
+        return Conversation(key, folder, row.epoch, asked, datasets, set(row.seen))
+
+    def reply_to(self, message: str) -> Reply | None:
+        with self.engine.connect() as db:
+            stored = db.scalar(sa.select(replies.c.reply).where(replies.c.message == message))
+        return Reply.model_validate_json(stored) if stored else None
+
+    def save(self, conversation: Conversation, message: str, reply: Reply) -> None:
+        """The conversation and the reply that changed it, in one transaction."""
+        key = conversation.key
+        # Files go first: if we crash in between, the message is handled again.
+        if not conversation.datasets and conversation.folder.exists():
+            shutil.rmtree(conversation.folder)
+        with self.engine.begin() as db:
+            if new_epoch := _save_head(db, conversation):
+                for table in (turns, files, replies):
+                    db.execute(table.delete().where(table.c.conversation == key))
+            _append(db, turns, key, map(asdict, conversation.turns))
+            _append(db, files, key, map(_file_row, conversation.datasets))
+            row = {"message": message, "conversation": key, "reply": reply.model_dump_json()}
+            db.execute(replies.insert(), row)
+        if new_epoch:
+            database.scrub(self.engine)
+
+
+def digest(*parts: str) -> str:
+    """A short name that is safe in a path or a log, and gives away nothing of its parts."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def _save_head(db: sa.Connection, conversation: Conversation) -> bool:
+    """True if the epoch has moved on."""
+    this = conversations.c.key == conversation.key
+    epoch = db.scalar(sa.select(conversations.c.epoch).where(this))
+    write = conversations.insert() if epoch is None else conversations.update().where(this)
+    seen = sorted(conversation.seen)
+    db.execute(write.values(key=conversation.key, epoch=conversation.epoch, seen=seen))
+    return conversation.epoch != (epoch or 0)
+
+
+def _append(db: sa.Connection, table: sa.Table, key: str, rows: Iterable[dict[str, Any]]) -> None:
+    """Within an epoch these lists only grow, so store the rows past the last one stored."""
+    stored = db.execute(sa.select(sa.func.count()).where(table.c.conversation == key)).scalar_one()
+    numbered = [row | {"conversation": key, "number": n} for n, row in enumerate(rows)]
+    if new := numbered[stored:]:
+        db.execute(table.insert(), new)
+
+
+def _rows(db: sa.Connection, table: sa.Table, key: str) -> Iterable[Any]:
+    return db.execute(table.select().where(table.c.conversation == key).order_by(table.c.number))
+
+
+def _dataset(row: Any, folder: Path) -> Dataset:
+    profile = Profile.model_validate_json(row.profile)
+    return Dataset(name=row.name, path=folder / row.stored_as, profile=profile)
+
+
+def _file_row(dataset: Dataset) -> dict[str, Any]:
+    profile = dataset.profile.model_dump_json()
+    return {"name": dataset.name, "stored_as": dataset.path.name, "profile": profile}

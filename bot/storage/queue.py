@@ -1,0 +1,136 @@
+"""Durable turns on DBOS, which no other module imports.
+
+Each message gets two workflows. Its intake starts at once; its turn waits for that, and for the
+conversation's earlier turns. After a crash either may run again, so both must be safe to repeat.
+"""
+
+import asyncio
+import itertools
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Self
+
+from dbos import (
+    DBOS,
+    DBOSPortableJSONSerializer,
+    SetEnqueueOptions,
+    SetWorkflowID,
+    WorkflowHandleAsync,
+)
+
+from bot.locks import Locks
+from bot.storage.inbox import Entry, Inbox
+
+log = logging.getLogger(__name__)
+
+Stage = Callable[[Entry], Awaitable[None]]
+
+QUEUE = "turns"
+TURNS_AT_ONCE = 32
+DRAIN_SECONDS = 20
+REMEMBER_SECONDS = 24 * 3600
+
+
+class Queue:
+    """DBOS is a process-wide singleton, so a process has one of these."""
+
+    def __init__(self, inbox: Inbox, intake: Stage, turn: Stage) -> None:
+        self._inbox = inbox
+        self._arriving = Locks()
+        self._running: set[asyncio.Task[None]] = set()
+
+        @DBOS.workflow(name="intake", max_recovery_attempts=10)
+        async def intake_workflow(key: str) -> None:
+            await DBOS.run_step_async({"name": "intake"}, self._run, intake, key)
+
+        @DBOS.workflow(name="turn", max_recovery_attempts=10)
+        async def turn_workflow(key: str) -> None:
+            await DBOS.run_step_async({"name": "turn"}, self._after_intake, turn, key)
+
+        self._intake, self._turn = intake_workflow, turn_workflow
+
+    async def __aenter__(self) -> Self:
+        DBOS(
+            config={
+                "name": "sheetmate",
+                "system_database_url": self._inbox.engine.url.render_as_string(),
+                "serializer": DBOSPortableJSONSerializer(),  # the default is pickle
+                "application_version": "1",  # by default an upgrade strands waiting turns
+                "executor_id": "sheetmate",
+                "log_level": "WARNING",
+            }
+        )
+        DBOS.launch()
+        await DBOS.register_queue_async(
+            QUEUE,
+            partition_concurrency=1,
+            worker_concurrency=TURNS_AT_ONCE,
+            polling_interval_sec=0.1,
+        )
+        for entry in await asyncio.to_thread(self._inbox.unfinished):
+            await self._start(entry)
+        self._sweeper = asyncio.create_task(self._sweep_hourly())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        """Give work in hand time to end. What is cut off stays pending, for the next start."""
+        self._sweeper.cancel()
+        await asyncio.to_thread(
+            DBOS.destroy, workflow_completion_timeout_sec=DRAIN_SECONDS if self._running else 0
+        )
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
+
+    async def submit(self, key: str, conversation: str, payload: str) -> None:
+        """Once this returns the message will be handled, and only once for each key."""
+        async with self._arriving[conversation]:
+            await self._start(await asyncio.to_thread(self._inbox.add, key, conversation, payload))
+
+    async def _start(self, entry: Entry) -> None:
+        with SetWorkflowID(f"intake-{entry.key}"):
+            await DBOS.start_workflow_async(self._intake, entry.key)
+        # Before SQLite 3.42, DBOS times arrivals to the second, so the order must be spelt out.
+        order = SetEnqueueOptions(queue_partition_key=entry.conversation, priority=entry.position)
+        with SetWorkflowID(f"turn-{entry.key}"), order:
+            await DBOS.enqueue_workflow_async(QUEUE, self._turn, entry.key)
+        DBOS.wake_queue(QUEUE)
+
+    async def _after_intake(self, turn: Stage, key: str) -> None:
+        with suppress(Exception):  # the turn tells the user if intake came to nothing
+            intake: WorkflowHandleAsync[None] = await DBOS.retrieve_workflow_async(
+                f"intake-{key}", existing_workflow=False
+            )
+            await intake.get_result(polling_interval_sec=0.02)
+        await self._run(turn, key)
+        await asyncio.to_thread(self._inbox.finish, key)
+
+    async def _run(self, stage: Stage, key: str) -> None:
+        entry = await asyncio.to_thread(self._inbox.get, key)
+        if entry.payload is None:
+            return
+        task = asyncio.ensure_future(stage(entry))
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        try:
+            await task
+        except Exception:  # DBOS would keep the error's text, which may quote the message
+            log.exception("Message %s failed", key)
+
+    async def _sweep_hourly(self) -> None:
+        while True:
+            try:
+                await self._sweep()
+            except Exception:
+                log.exception("The sweep failed")
+            await asyncio.sleep(3600)
+
+    async def _sweep(self) -> None:
+        old = await asyncio.to_thread(self._inbox.finished_before, time.time() - REMEMBER_SECONDS)
+        for start in range(0, len(old), 200):
+            keys = [entry.key for entry in old[start : start + 200]]
+            ids = [f"{kind}-{key}" for kind, key in itertools.product(("intake", "turn"), keys)]
+            await DBOS.delete_workflows_async(ids)
+            await asyncio.to_thread(self._inbox.delete, keys)

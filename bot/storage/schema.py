@@ -1,0 +1,57 @@
+"""The database's tables. Every change here needs a migration in `migrations/versions`."""
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+
+conversations = sa.Table(
+    "conversations",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("epoch", sa.Integer, nullable=False),
+    sa.Column("seen", sa.JSON, nullable=False),
+)
+
+turns = sa.Table(
+    "turns",
+    metadata,
+    sa.Column("conversation", sa.Text, sa.ForeignKey(conversations.c.key), primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("sender", sa.Text, nullable=False),
+    sa.Column("day", sa.Date, nullable=False),
+    sa.Column("question", sa.Text, nullable=False),
+    sa.Column("recap", sa.Text, nullable=False),
+)
+
+files = sa.Table(
+    "files",
+    metadata,
+    sa.Column("conversation", sa.Text, sa.ForeignKey(conversations.c.key), primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("stored_as", sa.Text, nullable=False),
+    sa.Column("profile", sa.Text, nullable=False),
+)
+
+replies = sa.Table(
+    "replies",
+    metadata,
+    sa.Column("message", sa.Text, primary_key=True),
+    sa.Column(
+        "conversation", sa.Text, sa.ForeignKey(conversations.c.key), nullable=False, index=True
+    ),
+    sa.Column("reply", sa.Text, nullable=False),
+)
+
+# `payload` and `attachments` are emptied on delivery; the row stays a day, to catch resends.
+inbox = sa.Table(
+    "inbox",
+    metadata,
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("key", sa.Text, nullable=False, unique=True),
+    sa.Column("conversation", sa.Text, nullable=False),
+    sa.Column("received", sa.Float, nullable=False),
+    sa.Column("payload", sa.Text),
+    sa.Column("attachments", sa.Text),
+    sa.Column("placeholder", sa.Text),
+)

@@ -1,0 +1,1 @@
+"""The Teams front end, and the only place that imports botbuilder."""

@@ -1,0 +1,81 @@
+"""Stream a file from SharePoint to disk, checking every address and counting every byte."""
+
+import asyncio
+from pathlib import Path
+
+import aiohttp
+from yarl import URL
+
+from analysis.results import Problem
+from analysis.sandbox.client import MB
+from bot.teams.client import Client, Refused, retries
+
+MOST_REDIRECTS = 5
+TIMEOUT = aiohttp.ClientTimeout(total=600, sock_connect=10, sock_read=30)
+
+
+async def download(
+    client: Client, address: str, target: Path, limit_mb: int, *, personal: bool
+) -> None:
+    try:
+        # Re-encoding the address would break its signature.
+        url = _allowed(client, URL(address, encoded=True))
+        needs_token = personal and _wants_token(url)
+        headers = await client.headers(f"https://{url.host}") if needs_token else {}
+        async for attempt in retries():
+            with attempt:
+                await _follow(client, url, headers, target, limit_mb)
+    except Refused as refused:
+        denied = refused.status in (401, 403)
+        raise Problem("download_refused" if denied else "download_failed") from refused
+    except ValueError:
+        raise Problem("file_elsewhere") from None
+
+
+def check_size(size: int, limit_mb: int) -> None:
+    if size > limit_mb * MB:
+        raise Problem("file_too_large", limit=limit_mb)
+
+
+def _wants_token(url: URL) -> bool:
+    """An address with no signature of its own needs our token, which only OneDrive may see."""
+    signed = any(name.lower() == "tempauth" for name in url.query)
+    on_onedrive = (url.host or "").endswith("-my.sharepoint.com")
+    personal = url.path.startswith("/personal/") and ".." not in url.path.split("/")
+    return not signed and on_onedrive and personal
+
+
+def _allowed(client: Client, url: URL) -> URL:
+    if not client.peers.may_download(url):
+        raise Problem("file_elsewhere")
+    return url
+
+
+async def _follow(
+    client: Client, url: URL, headers: dict[str, str], target: Path, limit_mb: int
+) -> None:
+    host = url.host
+    try:
+        for _ in range(MOST_REDIRECTS):
+            sent = headers if url.host == host else {}
+            async with client.session.get(
+                url, headers=sent, allow_redirects=False, timeout=TIMEOUT
+            ) as response:
+                if response.status == 200:
+                    return await _save(response, target, limit_mb)
+                if not (300 <= response.status < 400 and "Location" in response.headers):
+                    raise Refused(response.status, response.headers.get("Retry-After", ""))
+                url = _allowed(client, url.join(URL(response.headers["Location"], encoded=True)))
+    except (aiohttp.ClientError, TimeoutError):
+        raise Refused(0) from None
+    raise Problem("download_failed")
+
+
+async def _save(response: aiohttp.ClientResponse, target: Path, limit_mb: int) -> None:
+    check_size(response.content_length or 0, limit_mb)
+    size = 0
+    with await asyncio.to_thread(target.open, "wb") as file:
+        async for chunk in response.content.iter_chunked(MB):
+            size += len(chunk)
+            check_size(size, limit_mb)
+            await asyncio.to_thread(file.write, chunk)

@@ -1,0 +1,139 @@
+"""Find the files of channel posts and group chats through Microsoft Graph.
+
+The bot can read more than the asker can, and the asker's client writes each file's address. So
+that address is never fetched: it only names a path under the conversation's own folder.
+"""
+
+from collections.abc import Collection
+from typing import Any
+from urllib.parse import unquote
+
+from cachetools import TTLCache
+from pydantic import Field
+
+from analysis.results import Problem
+from bot.locks import Locks
+from bot.teams import connector
+from bot.teams.activity import Activity, Wire, at
+from bot.teams.client import GRAPH, Client, Refused, address
+
+DENIED = (401, 403)
+
+
+class Reference(Wire):
+    id: str = ""
+    content_type: str = ""
+    content_url: str = ""
+    name: str = ""
+
+
+class Post(Wire):
+    id: str
+    author: str = at("from", "user", "id")
+    attachments: list[Reference] = []
+
+    @property
+    def files(self) -> list[Reference]:
+        return [each for each in self.attachments if each.content_type == "reference"]
+
+
+class Folder(Wire):
+    id: str
+    web_url: str
+    drive: str = at("parentReference", "driveId")
+
+
+class Item(Wire):
+    size: int = 0
+    file: Any = None
+    remote_item: Any = None
+    download_url: str = Field("", alias="@microsoft.graph.downloadUrl")
+
+
+class Graph:
+    def __init__(self, client: Client, url: str) -> None:
+        self._client = client
+        self._url = url
+        self._reading = Locks()
+        self._groups: TTLCache[str, str] = TTLCache(10_000, ttl=24 * 3600)
+        self._folders: TTLCache[str, Folder] = TTLCache(10_000, ttl=600)
+
+    async def posts(self, activity: Activity, *, with_root: bool) -> list[Post]:
+        """The activity's own post, after the first post of its thread if that is wanted."""
+        place, _, root = activity.conversation.id.partition(";messageid=")
+        in_channel = activity.conversation.conversation_type == "channel"
+        try:
+            base = await self._channel(activity) if in_channel else ["chats", place]
+            if root in ("", activity.id):
+                return [await self._post(place, [*base, "messages", activity.id], fresh=True)]
+            thread = [*base, "messages", root]
+            own = await self._post(place, [*thread, "replies", activity.id], fresh=True)
+            return [await self._post(place, thread, fresh=False), own] if with_root else [own]
+        except Refused as refused:
+            if refused.status not in DENIED:
+                raise Problem("graph_down") from refused
+            permission = "ChannelMessage.Read.Group" if in_channel else "ChatMessage.Read.Chat"
+            raise Problem("message_permission", permission=permission) from refused
+
+    async def item(self, activity: Activity, post: Post, file: Reference) -> Item:
+        try:
+            folder = await self._folder(activity, post)
+            *parents, last = path_under(folder.web_url, file)
+            base = address(self._url, "drives", folder.drive, "items", folder.id)
+            item = Item.model_validate(await self._get(address(f"{base}:", *parents, last)))
+        except Refused as refused:
+            other = "file_gone" if refused.status == 404 else "download_failed"
+            raise Problem("file_permission" if refused.status in DENIED else other) from refused
+        if item.file is None or item.remote_item is not None:
+            raise Problem("not_a_file")
+        return item
+
+    async def _post(self, place: str, path: list[str], *, fresh: bool) -> Post:
+        # Graph allows one read a second in each channel, and learns of a new post a little late.
+        async with self._reading[place]:
+            found = await self._get(address(self._url, *path), also=[404] if fresh else [])
+        return Post.model_validate(found)
+
+    async def _folder(self, activity: Activity, post: Post) -> Folder:
+        if activity.conversation.conversation_type != "channel":
+            return await self._own_drive(activity, post)
+        url = address(self._url, *await self._channel(activity), "filesFolder")
+        if not (folder := self._folders.get(url)):
+            folder = self._folders[url] = Folder.model_validate(await self._get(url))
+        return folder
+
+    async def _own_drive(self, activity: Activity, post: Post) -> Folder:
+        """A group chat has no folder: a file must be in the sender's own OneDrive."""
+        sender = activity.sender.aad_object_id
+        if not sender or post.author != sender:
+            raise Problem("file_elsewhere")
+        drive = Folder.model_validate(await self._get(address(self._url, "users", sender, "drive")))
+        return drive.model_copy(update={"id": "root", "drive": drive.id})
+
+    async def _channel(self, activity: Activity) -> list[str]:
+        if not (group := activity.team_group or self._groups.get(activity.team)):
+            group = await connector.group_of_team(self._client, activity)
+            self._groups[activity.team] = group
+        return ["teams", group, "channels", activity.conversation.id.partition(";")[0]]
+
+    async def _get(self, url: str, also: Collection[int] = ()) -> Any:
+        return await self._client.call("GET", url, GRAPH, also=[500, *also])
+
+
+def path_under(folder_url: str, file: Reference) -> list[str]:
+    """The file's path below the folder. Raises Problem if it could lie anywhere else."""
+    folder = [unquote(part).casefold() for part in folder_url.rstrip("/").split("/")]
+    raw = file.content_url.split("/")
+    decoded = [unquote(part) for part in raw]
+    # Teams sends the address raw or encoded. A name such as "50%25.csv" shows which.
+    for parts in (raw, decoded) if raw[-1] == file.name != decoded[-1] else (decoded,):
+        above, below = parts[: len(folder)], parts[len(folder) :]
+        if [part.casefold() for part in above] == folder and below and all(map(_plain, below)):
+            return below
+    raise Problem("file_elsewhere")
+
+
+def _plain(segment: str) -> bool:
+    """Not `..` or a path in disguise, even to a server that decodes it once more."""
+    once_more = unquote(segment)
+    return bool(once_more.strip(". ")) and not set(once_more) & set("/\\:")

@@ -1,0 +1,172 @@
+"""The terminal front end: `ask`, `inspect` and `run`, each in a temporary folder."""
+
+import itertools
+import json
+import re
+import sys
+import tempfile
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from analysis.results import Chart, Dataset, Note, Problem, Table
+from analysis.runner import Runner
+from bot import wiring
+from bot.conversation.message import Attachment, Message
+from bot.settings import Settings
+from cards import terminal as layout
+from cards.reply import File, Reply
+
+
+@dataclass(frozen=True)
+class Printer:
+    as_json: bool
+    charts: Path
+
+    def show(self, reply: Reply) -> bool:
+        """False if the reply is a failure."""
+        paths = [self._save(chart) for chart in reply.answer.charts] if reply.answer else []
+        if self.as_json:
+            print(json.dumps(layout.reply_json(reply, paths)), flush=True)
+        else:
+            print(layout.reply_text(reply, paths), end="\n\n", flush=True)
+        return reply.status != "failed"
+
+    def _save(self, chart: Chart) -> Path:
+        self.charts.mkdir(parents=True, exist_ok=True)
+        paths = (self.charts.resolve() / f"chart-{n}.png" for n in itertools.count(1))
+        path = next(path for path in paths if not path.exists())
+        path.write_bytes(chart.png)
+        return path
+
+
+async def ask(
+    settings: Settings, files: list[Path], questions: list[str] | None, printer: Printer
+) -> bool:
+    attachments = [Attachment(ref=name, name=name, content=path) for name, path in _named(files)]
+    runner = wiring.new_runner(settings, most_cells=wiring.TERMINAL_CELLS)
+    # Imported here, so that they load while the sandbox does.
+    from bot.storage.conversations import Store
+    from bot.storage.database import open_temporary
+
+    with _scratch() as folder:
+        async with wiring.open_core(
+            settings, runner, Store(open_temporary(folder), folder)
+        ) as core:
+            if attachments:
+                _introduce(await core.handle(_message("", attachments)), printer, questions)
+            asked = questions or _typed()
+            return all([printer.show(await core.handle(_message(text))) for text in asked])
+
+
+async def inspect(settings: Settings, path: Path, rows: int | None, as_json: bool) -> bool:
+    named, runner = _named([path]), wiring.new_runner(settings)
+    with _scratch() as folder:
+        async with runner.sandbox:
+            (dataset,) = await _load(runner, named, folder, rows)
+    file, profile = File(name=dataset.name, profile=dataset.profile), dataset.profile
+    if as_json:
+        print(json.dumps({"tables": [layout.file_json(file)]}))
+    else:
+        names = [column.name for column in profile.columns]
+        table = Table(columns=names, rows=profile.rows, row_count=profile.row_count)
+        print(layout.file_text(file), layout.table_text(table, len(table.rows)), sep="\n\n")
+    return True
+
+
+async def run(settings: Settings, script: Path, files: list[Path], printer: Printer) -> bool:
+    code, named = _code(script), _named(files)
+    runner = wiring.new_runner(settings, most_cells=wiring.TERMINAL_CELLS)
+    with _scratch() as folder:
+        async with runner.sandbox:
+            datasets = await _load(runner, named, folder, rows=0)
+            reply = await _replay(runner, code, datasets)
+    reply.notes = [note.about(each.name) for each in datasets for note in each.profile.notes]
+    return printer.show(reply)
+
+
+async def _replay(runner: Runner, code: str, datasets: list[Dataset]) -> Reply:
+    try:
+        outcome = await runner.execute(code, datasets)
+    except Problem as problem:
+        return Reply(problems=[problem.note])
+    if outcome.error:
+        return Reply(problems=[Note.of("script_failed", error=outcome.error)])
+    text = "\n".join(filter(None, [outcome.printed.rstrip(), outcome.text]))
+    if not (text or outcome.is_final):
+        return Reply(problems=[Note.of("script_no_result")])
+    return Reply(answer=outcome.model_copy(update={"text": text}).answer(code, datasets))
+
+
+async def _load(
+    runner: Runner, named: list[tuple[str, Path]], folder: Path, rows: int | None
+) -> list[Dataset]:
+    datasets = []
+    for number, (name, path) in enumerate(named):
+        target = folder / f"{number}.arrow"
+        try:
+            profile = await runner.load(path, target, rows)
+        except Problem as problem:
+            raise Problem(problem.note.key, **problem.note.about(name).params) from None
+        datasets.append(Dataset(name=name, path=target, profile=profile))
+    return datasets
+
+
+def _introduce(reply: Reply, printer: Printer, questions: list[str] | None) -> None:
+    """Describe the files to someone at the keyboard. Otherwise just say what was assumed."""
+    if reply.problems:
+        raise Problem(reply.problems[0].key, **reply.problems[0].params)
+    if not (questions or printer.as_json):
+        printer.show(reply)
+    elif notes := [note.about(file.name) for file in reply.files for note in file.profile.notes]:
+        print(layout.reply_text(Reply(notes=notes)), file=sys.stderr)
+
+
+def _message(text: str, attachments: Sequence[Attachment] = ()) -> Message:
+    today = datetime.now().astimezone().date()
+    return Message(uuid.uuid4().hex, "terminal", "", today, text.strip(), tuple(attachments))
+
+
+def _typed() -> Iterator[str]:
+    while True:
+        if sys.stdin.isatty():
+            print("> ", end="", file=sys.stderr, flush=True)
+        if not (line := sys.stdin.readline()):
+            return
+        if line.strip():
+            yield line
+
+
+def _named(paths: Sequence[Path]) -> list[tuple[str, Path]]:
+    """Each file goes by its name, or by its path where two share a name."""
+    for path in paths:
+        _require_file(path)
+    uses = Counter(path.name for path in paths)
+    return [(path.name if uses[path.name] == 1 else str(path), path) for path in paths]
+
+
+def _require_file(path: Path) -> None:
+    if not path.is_file():
+        why = "it is not an ordinary file" if path.exists() else "there is no such file"
+        raise Problem("cannot_open", file=str(path), why=why)
+
+
+def _code(script: Path) -> str:
+    _require_file(script)
+    try:
+        code = script.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise Problem("cannot_open", file=str(script), why="save it as UTF-8 text") from None
+    # Code copied from a card is indented with no-break spaces.
+    return re.sub(r"(?m)^[ \u00a0]+", lambda spaces: " " * len(spaces[0]), code)
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="sheetmate-") as folder:
+        wiring.keep_from_sandbox(Path(folder))
+        yield Path(folder)

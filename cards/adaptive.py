@@ -1,0 +1,150 @@
+"""A Reply as an Adaptive Card."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from analysis.results import Answer, Table
+from cards import content
+from cards.elements import Json, actions, code, image, small, submit, tables, text
+from cards.reply import File, Reply
+from cards.wording import clip, say, word
+
+# Teams refuses about 100 KB, counted as UTF-16 and without images.
+MOST_BYTES = 80_000
+
+
+@dataclass(frozen=True)
+class Room:
+    rows: int
+    columns: int
+    letters: int
+    notes: int
+
+
+ROOMS = [
+    Room(rows=24, columns=13, letters=6000, notes=20),
+    Room(rows=12, columns=13, letters=6000, notes=20),
+    Room(rows=12, columns=7, letters=4000, notes=10),
+    Room(rows=5, columns=4, letters=2000, notes=3),
+]
+
+
+def working_card(question: str, asker: str, line: str) -> Json:
+    return _card([*_quote(question, asker), text(line, isSubtle=True, italic=True)])
+
+
+def reply_card(reply: Reply) -> Json:
+    """The fullest card that fits."""
+    for room in ROOMS:
+        body = [*_quote(reply.question, reply.asker), *_body(reply, room), *_offers(reply)]
+        if _size(body) <= MOST_BYTES:
+            break
+    return _card(body)
+
+
+def _card(body: list[Json]) -> Json:
+    return {
+        "type": "AdaptiveCard",
+        "$schema": "http://adaptivecards.io/schemas/adaptive-card.json",
+        "version": "1.5",
+        "msteams": {"width": "Full"},
+        "body": body,
+    }
+
+
+def _size(body: list[Json]) -> int:
+    counted = [element for element in body if element["type"] != "Image"]
+    return len(json.dumps(counted, ensure_ascii=False).encode("utf-16"))
+
+
+def _quote(question: str, asker: str) -> list[Json]:
+    if not question:
+        return []
+    lines = [small(say("asked", name=clip(asker, 80)))] if asker else []
+    lines.append(text(clip(question, 1000), spacing="None"))
+    return [{"type": "Container", "style": "emphasis", "items": lines}]
+
+
+def _body(reply: Reply, room: Room) -> Iterator[Json]:
+    yield from (text(word(problem), color="Attention") for problem in reply.problems)
+    yield from (text(word(note)) for note in reply.said)
+    if reply.answer:
+        yield from _answer(reply.answer, room)
+    for file in reply.files:
+        yield from _file(file, room, alone=len(reply.files) == 1)
+    yield from _notes([word(note) for note in reply.notes], room)
+    if reply.answer and reply.answer.code:
+        yield from _workings(reply.answer.code, content.provenance(reply.answer.sources), room)
+    if reply.parting:
+        yield text(reply.parting, spacing="Medium", italic=True)
+
+
+def _answer(answer: Answer, room: Room) -> Iterator[Json]:
+    sentence = clip(content.sentence(answer), room.letters)
+    is_headline = answer.code and len(sentence) < 160
+    yield text(sentence, size="Medium", weight="Bolder") if is_headline else text(sentence)
+    yield from map(image, answer.charts)
+    if answer.table:
+        yield from _table(answer.table, room)
+
+
+def _table(table: Table, room: Room) -> list[Json]:
+    return tables(content.grid(table, room.rows, room.columns))
+
+
+def _file(file: File, room: Room, *, alone: bool) -> Iterator[Json]:
+    yield text(file.name, size="Medium", weight="Bolder")
+    yield text(content.shape(file.profile), spacing="None", isSubtle=True)
+    if alone:
+        yield from _table(content.column_table(file.profile), room)
+    yield from _notes([word(note) for note in file.profile.notes], room)
+
+
+def _notes(notes: list[str], room: Room) -> Iterator[Json]:
+    yield from (text(note, spacing="Small", size="Small") for note in notes[: room.notes])
+    if left := len(notes[room.notes :]):
+        yield small(say("notes_cut", count=left))
+
+
+def _workings(source: str, provenance: str, room: Room) -> Iterator[Json]:
+    yield small(provenance, spacing="Default")
+    toggle = {"type": "Action.ToggleVisibility", "title": say("code"), "targetElements": ["code"]}
+    yield actions(toggle, spacing="Small")
+    cut = [small(say("code_cut"))] if len(source) > room.letters else []
+    items = [code(source[: room.letters]), *cut]
+    yield {
+        "type": "Container",
+        "id": "code",
+        "isVisible": False,
+        "style": "emphasis",
+        "items": items,
+    }
+
+
+def _offers(reply: Reply) -> Iterator[Json]:
+    def ask(title: str, question: str) -> Json:
+        return submit(title, action="ask", question=question, epoch=reply.epoch)
+
+    for offer in reply.offers:
+        if offer == "reset":
+            yield actions(submit(say("reset"), action="reset", epoch=reply.epoch))
+        elif offer == "follow_up":
+            ideas = content.suggestions(reply.files[-1].profile) if reply.files else []
+            yield from (actions(ask(clip(idea, 60), idea), spacing="Small") for idea in ideas)
+            yield _question_box("first_question" if ideas else "follow_up", reply.epoch)
+        else:
+            yield actions(ask(say(offer), reply.question))
+
+
+def _question_box(placeholder: str, epoch: int) -> Json:
+    box = {"type": "Input.Text", "id": "question", "placeholder": say(placeholder)}
+    button = submit(say("ask"), action="ask", epoch=epoch) | {"associatedInputs": "auto"}
+    return {
+        "type": "ColumnSet",
+        "spacing": "Medium",
+        "columns": [
+            {"type": "Column", "width": "stretch", "items": [box]},
+            {"type": "Column", "width": "auto", "spacing": "Small", "items": [actions(button)]},
+        ],
+    }

@@ -1,0 +1,91 @@
+"""Adaptive Card elements. All text goes into TextRuns, which read no Markdown."""
+
+import base64
+import math
+import re
+from typing import Any
+
+from analysis.results import Chart
+from cards.content import Grid
+from cards.wording import clip, say
+
+Json = dict[str, Any]
+
+COLUMNS_ACROSS = 4  # as many as a phone can show
+LONGEST_CELL = 80
+
+
+def text(content: str, *, align: str = "Left", spacing: str = "Default", **style: Any) -> Json:
+    # Even a TextRun expands {{DATE(…)}}, unless something invisible parts the braces.
+    literal = re.sub(r"\{(?=\{(DATE|TIME)\()", "{\u2060", content)
+    block: Json = {
+        "type": "RichTextBlock",
+        "inlines": [{"type": "TextRun", "text": literal or " ", **style}],
+    }
+    if align != "Left":
+        block["horizontalAlignment"] = align
+    if spacing != "Default":
+        block["spacing"] = spacing
+    return block
+
+
+def small(content: str, spacing: str = "Small") -> Json:
+    return text(content, spacing=spacing, size="Small", isSubtle=True)
+
+
+def code(source: str) -> Json:
+    # Renderers collapse ordinary spaces at the start of a line.
+    indented = re.sub(r"(?m)^ +", lambda spaces: "\u00a0" * len(spaces[0]), source.expandtabs(4))
+    return text(indented, fontType="Monospace", size="Small")
+
+
+def image(chart: Chart) -> Json:
+    return {
+        "type": "Image",
+        "url": f"data:image/png;base64,{base64.b64encode(chart.png).decode()}",
+        "altText": chart.title or say("chart"),
+        "msteams": {"allowExpand": True},
+    }
+
+
+def tables(grid: Grid) -> list[Json]:
+    """A wide grid goes on in further tables, each led by its first column again."""
+    count = len(grid.headings)
+    if not count or not grid.columns[0]:
+        return []
+    others = max(count - 1, 1)
+    step = math.ceil(others / math.ceil(others / (COLUMNS_ACROSS - 1)))  # parts of even width
+    parts = [[0, *range(n, min(n + step, count))] for n in range(1, others + 1, step)]
+    caption = [small(grid.caption)] if grid.caption else []
+    return [*(_table(grid, part) for part in parts), *caption]
+
+
+def submit(title: str, **data: str | int) -> Json:
+    return {"type": "Action.Submit", "title": title, "data": data, "associatedInputs": "none"}
+
+
+def actions(*buttons: Json, spacing: str = "Default") -> Json:
+    return {"type": "ActionSet", "actions": list(buttons), "spacing": spacing}
+
+
+def _table(grid: Grid, shown: list[int]) -> Json:
+    columns = [[grid.headings[n], *grid.columns[n]] for n in shown]
+    aligns = ["Right" if grid.numeric[n] and n else "Left" for n in shown]
+    head, *body = zip(*columns, strict=True)
+    return {
+        "type": "Table",
+        "columns": [{"width": min(max(map(len, column)), 24) + 4} for column in columns],
+        "gridStyle": "emphasis",
+        "rows": [
+            _row(head, aligns, weight="Bolder") | {"style": "emphasis"},
+            *(_row(row, aligns) for row in body),
+        ],
+    }
+
+
+def _row(cells: tuple[str, ...], aligns: list[str], **style: str) -> Json:
+    texts = [
+        text(clip(cell, LONGEST_CELL), align=align, size="Small", **style)
+        for cell, align in zip(cells, aligns, strict=True)
+    ]
+    return {"type": "TableRow", "cells": [{"type": "TableCell", "items": [t]} for t in texts]}

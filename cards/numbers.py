@@ -1,0 +1,51 @@
+"""Show figures as a spreadsheet's user expects them, leaving years and ids alone."""
+
+import re
+from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+from analysis.results import Cell
+
+LABEL_WORDS = {"id", "code", "zip", "postcode", "year", "yr", "phone", "sku", "no", "nr", "index"}
+SIGNIFICANT = 4
+ROUNDING = Context(prec=60, rounding=ROUND_HALF_UP)
+
+
+def is_label(name: str) -> bool:
+    """True for a column whose numbers name things rather than measure them."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    return bool(words) and words[-1].lower() in LABEL_WORDS and "per" not in words
+
+
+def is_number(cell: object) -> bool:
+    return isinstance(cell, int | float) and not isinstance(cell, bool)
+
+
+def format_column(name: str, cells: Sequence[Cell]) -> list[str]:
+    numbers = [_decimal(cell) for cell in cells if is_number(cell)]
+    whole = all(number == number.to_integral_value() for number in numbers)
+    plain = whole and (is_label(name) or all(1800 <= number <= 2200 for number in numbers))
+    return [
+        _number(_decimal(cell), whole=whole, plain=plain) if is_number(cell) else _other(cell)
+        for cell in cells
+    ]
+
+
+def _decimal(cell: Cell) -> Decimal:
+    """Fifteen digits, as in Excel: the rest of a float is noise that would spoil rounding."""
+    return Decimal(cell) if isinstance(cell, int) else Decimal(f"{cell:.15g}")
+
+
+def _number(number: Decimal, *, whole: bool, plain: bool) -> str:
+    if not -7 < number.adjusted() < 20:
+        return f"{number:.{SIGNIFICANT}g}"
+    places = 0 if whole else 2
+    if abs(number) < 1 and not whole:
+        needed = -int(number.normalize().as_tuple().exponent)
+        places = max(2, min(needed, SIGNIFICANT - 1 - number.adjusted()))
+    rounded = ROUNDING.quantize(number, Decimal(1).scaleb(-places))
+    return f"{rounded:zf}" if plain else f"{rounded:z,f}"
+
+
+def _other(cell: Cell) -> str:
+    return "" if cell is None else str(cell)

@@ -1,0 +1,38 @@
+"""What the bot says in return for one message, before any front end has laid it out."""
+
+from typing import Literal
+
+from analysis.results import Answer, Data, Note, Profile
+
+
+class File(Data):
+    name: str
+    profile: Profile
+
+
+class Reply(Data, frozen=False):
+    """It is filled in as a turn goes along."""
+
+    question: str = ""
+    asker: str = ""
+    problems: list[Note] = []
+    """Why something could not be done."""
+    said: list[Note] = []
+    """The bot's own words, such as what a command did."""
+    answer: Answer | None = None
+    files: list[File] = []
+    """Files to describe."""
+    notes: list[Note] = []
+    """Small print under an answer, such as what was assumed of a file."""
+    parting: str = ""
+    """The persona's line at the turn cap."""
+    offers: list[Literal["follow_up", "ask_again", "ask_anyway", "reset"]] = []
+    epoch: int = 0
+    """Buttons carry it, so that those from before a reset can be told apart."""
+    model_calls: int = 0
+
+    @property
+    def status(self) -> Literal["answered", "talk", "failed"]:
+        if self.answer:
+            return "answered" if self.answer.code else "talk"
+        return "failed" if self.question or self.problems else "talk"
