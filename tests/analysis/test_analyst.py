@@ -1,0 +1,134 @@
+"""The loop, through the real openai client and the real sandbox."""
+
+import pytest
+from aiohttp import web
+
+from analysis.analyst import Inquiry, code_in
+from analysis.model import Model
+from analysis.prompts import system_prompt
+from analysis.results import Problem
+from tests.samples import TOTAL
+from tests.standins.model import API_KEY, Held, completion, error, python
+
+
+@pytest.fixture
+def ask(cloud, runner, sales):
+    async def ask(question="question", base="/v1", seconds=30):
+        client = Model("scripted", API_KEY, cloud.url + base, seconds)
+        messages = [
+            {"role": "system", "content": system_prompt("Be plain.", [sales])},
+            {"role": "user", "content": question},
+        ]
+        try:
+            return await Inquiry(client, runner, messages, [sales]).answer()
+        finally:
+            await client.close()
+
+    return ask
+
+
+@pytest.mark.parametrize("base", ["/v1/", "/openai/v1/", "/v1beta/openai/"])
+async def test_a_plain_question_takes_one_call(ask, model, base):
+    model.will_say(f"Sure, it is 12.\n{TOTAL}\nResult: 99")
+    answer = await ask(base=base)
+    assert (answer.text, answer.value) == ("The total is 7,151.00.", 7151)
+    assert [(source.name, source.row_count) for source in answer.sources] == [("sales.csv", 6)]
+
+
+async def test_failed_code_goes_back_with_its_error(ask, model):
+    model.will_say(python("df['takings'].sum()"), python("total = 1"), TOTAL)
+    assert (await ask()).value == 7151
+    assert "KeyError: 'takings'" in model.requests[1][-1]["content"]
+    assert "gave no result" in model.requests[2][-1]["content"]
+
+
+async def test_printing_lets_the_model_look_further_and_explain(ask, model):
+    first = "print(df.revenue.sum())"
+    second = "df.plot.bar(x='region', y='units'); print(df.revenue.max() / df.revenue.sum())"
+    model.will_say(python(first), python(second), "One order is 43% of about 7.2 thousand.")
+    answer = await ask()
+    assert "7151.0" in model.requests[1][-1]["content"]
+    assert (answer.text, answer.code) == (
+        "One order is 43% of about 7.2 thousand.",
+        f"{first}\n\n{second}",
+    )
+    assert len(answer.charts) == len(answer.sources) == 1
+
+
+@pytest.mark.parametrize(
+    "invention",
+    [
+        "The total is 8,400.",
+        python("answer('The total is 8,400.')"),
+        python("answer('It is', value=8400)"),
+    ],
+)
+async def test_an_invented_figure_goes_back_and_is_never_shown(ask, model, invention):
+    model.will_say(invention, TOTAL)
+    assert (await ask()).value == 7151
+    assert "400. Reply" in model.requests[1][-1]["content"]
+
+    model.will_say(*[invention] * 5)
+    with pytest.raises(Problem, match="unsupported_figures"):
+        await ask()
+
+
+async def test_a_sentence_may_repeat_the_question_and_the_codes_own_numbers(ask, model):
+    model.will_say(python("answer(f'Top 4 over 777: {len(df.head(4))}')"))
+    assert (await ask("orders over 777?")).text == "Top 4 over 777: 4"
+
+
+async def test_looking_for_ever_is_bounded(ask, model):
+    model.will_say(*[python("print(1)")] * 5)
+    with pytest.raises(Problem, match="no_conclusion"):
+        await ask()
+
+
+@pytest.mark.parametrize(
+    ("replies", "problem"),
+    [
+        (lambda: [error(401)], "model_key"),
+        (lambda: [error(404)], "model_unknown"),
+        (lambda: [error(400, "content_filter")], "model_refused"),
+        (lambda: [error(400, "context_length_exceeded")], "model_context_full"),
+        (lambda: [error(429) for _ in range(3)], "model_busy"),
+        (lambda: [completion(None, "content_filter")], "model_refused"),
+        (lambda: [completion("```python\ndf.revenue", "length")], "model_unfinished"),
+        (lambda: [completion(None)], "model_unfinished"),
+        (lambda: [{"choices": []}], "model_down"),
+        (lambda: [web.Response(text="<html>Sign in</html>")], "model_down"),
+    ],
+)
+async def test_each_failure_of_the_model_has_its_cause(ask, model, replies, problem):
+    model.will_say(*replies())
+    with pytest.raises(Problem, match=problem):
+        await ask()
+
+
+async def test_a_model_that_never_replies(ask, model):
+    model.will_say(*[held := Held("Too late.")] * 3)
+    with pytest.raises(Problem, match="model_slow"):
+        await ask(seconds=0.3)
+    held.release.set()
+
+
+async def test_reasoning_before_the_reply_is_not_run(ask, model):
+    model.will_say(f"<think>{python('1 / 0')}</think>{TOTAL}")
+    assert (await ask()).value == 7151
+
+
+@pytest.mark.parametrize(
+    ("reply", "code"),
+    [
+        ("No code here.", ""),
+        ("```\na\n```", "a"),
+        ("```Python\r\na\r\n```\r\n", "a"),
+        ("```py\na\n```\nthen\n```python\nb\n```", "a\nb"),
+        ("```python\na\n```\nOutput:\n```\n5\n```", "a"),
+        ("1. Run:\n   ```python\n   if a:\n       b\n   ```", "if a:\n    b"),
+        ("```sql\nSELECT 1\n```", ""),
+        ("```python\na", "a"),
+    ],
+)
+def test_finding_the_code(reply, code):
+    assert code_in(reply) == code

@@ -1,0 +1,52 @@
+"""Cards from the running bot, as a browser shows them."""
+
+import pytest
+
+from tests.cards.renderer import DESKTOP, PHONE, renderer
+from tests.samples import BY_REGION, FILES
+from tests.standins.model import python
+from tests.standins.teams import Card
+
+MARKUP = "[a](https://elsewhere.example) **b** <img src=x> {{DATE(2026-01-05T00:00:00Z)}}"
+
+
+@pytest.fixture
+def show():
+    with renderer() as show:
+        yield show
+
+
+def test_every_kind_of_card_is_valid_and_fits_both_widths(show, chat, model):
+    wide = "df.pivot_table(index='region', columns='date', values='revenue')"
+    model.will_say(BY_REGION, python(wide), "Good day.")
+    chat.ask("", FILES)
+    chat.ask("total?", {"empty.csv": b""})
+    for text in ("which region?", "by date?", "hello", "one too many", "files", "help", "reset"):
+        chat.ask(text)
+    for card in (card for post in chat.posts() for card in post.cards):
+        for width in (DESKTOP, PHONE):
+            page = show(card, width)
+            assert Card(card).all("TextRun")[0]["text"] in page.inner_text("body")
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_chart_shows_the_code_unfolds_and_the_box_submits(show, chat, model):
+    model.will_say(BY_REGION)
+    page = show(chat.ask("which region?", FILES).json)
+    page.wait_for_function("document.querySelector('img').naturalWidth > 600")
+    assert "groupby" not in page.inner_text("body")
+    page.get_by_role("button", name="Show code").click()
+    assert 'ascending=False)\ntotals.plot.bar(title="' in page.inner_text("body")
+
+    page.get_by_placeholder("Ask a follow-up question").fill("And by month?")
+    page.get_by_role("button", name="Ask", exact=True).click()
+    assert page.evaluate("submitted") == {"action": "ask", "epoch": 0, "question": "And by month?"}
+
+
+def test_users_text_stays_text(show, chat, model):
+    model.will_say(python("answer(df.columns[0], table=df)"))
+    files = {f"{MARKUP}.csv": f"{MARKUP},n\n{MARKUP},1\nother,2\n".encode()}
+    for card, places in [(chat.ask("", files), 2), (chat.ask(MARKUP), 5)]:
+        page = show(card.json)
+        assert page.locator("a, img, strong").count() == 0
+        assert page.inner_text("body").replace("\u2060", "").count(MARKUP) >= places

@@ -1,0 +1,75 @@
+import pytest
+
+from analysis.results import Dataset
+from analysis.runner import EXECUTE, LOAD, Runner
+from analysis.sandbox.client import Sandbox
+from tests.samples import SALES
+from tests.standins.cloud import Cloud
+from tests.standins.program import Bot
+from tests.standins.teams import Chat, Thread
+
+
+@pytest.fixture(scope="session")
+def running_cloud(tmp_path_factory):
+    return Cloud(tmp_path_factory.mktemp("cloud"))
+
+
+@pytest.fixture
+def cloud(running_cloud):
+    running_cloud.clear()
+    yield running_cloud
+    assert running_cloud.violations == []
+    assert running_cloud.model.script == [], "the model had more to say"
+
+
+@pytest.fixture
+def model(cloud):
+    return cloud.model
+
+
+@pytest.fixture(scope="session", params=["landlock", "seccomp"])
+async def runner(request):
+    """Whatever uses this runs in both of the sandbox's modes."""
+    async with Sandbox([LOAD, EXECUTE], runs=2, modes=[request.param]) as sandbox:
+        yield Runner(
+            sandbox, seconds=20, memory_mb=512, max_file_mb=50, max_columns=2000, most_cells=1000
+        )
+
+
+@pytest.fixture
+def load(runner, tmp_path):
+    async def load(name, content):
+        source, target = tmp_path / name, tmp_path / f"{name}.arrow"
+        source.write_bytes(content)
+        return Dataset(name=name, path=target, profile=await runner.load(source, target))
+
+    return load
+
+
+@pytest.fixture
+async def sales(load):
+    return await load("sales.csv", SALES)
+
+
+@pytest.fixture(scope="session")
+def bot(running_cloud, tmp_path_factory):
+    limits = {
+        "SHEETMATE_MAX_TURNS": "3",
+        "SHEETMATE_MAX_FILES": "3",
+        "SHEETMATE_MAX_FILE_MB": "1",
+        "SHEETMATE_RUN_SECONDS": "4",
+    }
+    with Bot(running_cloud, tmp_path_factory.mktemp("bot"), **limits) as bot:
+        yield bot
+        assert "Traceback" not in bot.log
+        assert "canary" not in bot.log, "a secret, a signed address or a user's text was logged"
+
+
+@pytest.fixture
+def thread(cloud, bot):
+    return Thread(cloud, bot)
+
+
+@pytest.fixture
+def chat(cloud, bot):
+    return Chat(cloud, bot)

@@ -1,0 +1,48 @@
+"""Microsoft Graph's messages and drives, and the SharePoint downloads that they lead to."""
+
+import uuid
+from urllib.parse import unquote
+
+from aiohttp import web
+
+# Re-encoding an address would change these escapes.
+SIGNATURE = "tempauth=v1.signed%2Fcanary%3A%7E"
+
+
+class Graph:
+    def __init__(self, identity):
+        self.resources = {}
+        """JSON by decoded path below /v1.0."""
+        self._contents = {}
+        self._identity = identity
+
+    def routes(self):
+        return [
+            web.get("/v1.0/{path:.*}", self._get),
+            web.get("/{site:.*}/_layouts/15/download.aspx", self._download),
+        ]
+
+    def download_url(self, site, content, signed=True):
+        name = uuid.uuid4().hex
+        self._contents[name] = content, signed
+        return f"{site}/_layouts/15/download.aspx?UniqueId={name}" + f"&{SIGNATURE}" * signed
+
+    async def _get(self, request):
+        self._identity.require(request, "graph.microsoft.com", "https://graph.microsoft.com")
+        assert not request.query_string and " " not in request.raw_path
+        path = unquote(request.raw_path).removeprefix("/v1.0")
+        if path not in self.resources:
+            return web.json_response({"error": {"code": "NotFound"}}, status=404)
+        return web.json_response(self.resources[path])
+
+    async def _download(self, request):
+        content, signed = self._contents[request.query["UniqueId"]]
+        if signed:
+            assert request.raw_path.endswith(SIGNATURE), "the signature was altered"
+            assert "Authorization" not in request.headers, "a token went to a signed address"
+        else:
+            self._identity.require(request, request.host, f"https://{request.host}")
+        response = web.StreamResponse()  # with no length, so the bot must count for itself
+        await response.prepare(request)
+        await response.write(content)
+        return response

@@ -1,0 +1,65 @@
+"""A chat-completions endpoint that replays a script, and records what it was sent."""
+
+import asyncio
+import threading
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+API_KEY = "model-key-canary"
+
+
+def python(code):
+    return f"```python\n{code}\n```"
+
+
+def completion(content, finish_reason="stop", **message):
+    said = {"role": "assistant", "content": content, **message}
+    return {"choices": [{"index": 0, "message": said, "finish_reason": finish_reason}]}
+
+
+def error(status, code=None):
+    body = {"error": {"message": "refused", "code": code}}
+    return web.json_response(body, status=status, headers={"retry-after-ms": "1"})
+
+
+@dataclass
+class Held:
+    """A reply that waits until the test lets it go."""
+
+    text: str
+    release: threading.Event = field(default_factory=threading.Event)
+
+
+class Model:
+    def __init__(self):
+        self.script, self.requests = [], []
+
+    def routes(self):
+        # As OpenAI and Ollama, Azure OpenAI, and Gemini lay their addresses out.
+        bases = ["/v1", "/openai/v1", "/v1beta/openai"]
+        return [web.post(f"{base}/chat/completions", self._complete) for base in bases]
+
+    def will_say(self, *replies):
+        self.script.extend(replies)
+
+    def clear(self):
+        self.script.clear()
+        self.requests.clear()
+
+    async def _complete(self, request):
+        body = await request.json()
+        assert request.headers["Authorization"] == f"Bearer {API_KEY}"
+        assert set(body) == {"model", "messages"}, "some models refuse any other parameter"
+        roles = [message["role"] for message in body["messages"]]
+        assert roles == ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"], roles
+        assert all(message["content"] for message in body["messages"]), "an empty message"
+        self.requests.append(body["messages"])
+        assert self.script, "the model was called once too often"
+        reply = self.script.pop(0)
+        if isinstance(reply, Held):
+            await asyncio.to_thread(reply.release.wait, 60)
+            reply = reply.text
+        if isinstance(reply, web.Response):
+            return reply
+        return web.json_response(completion(reply) if isinstance(reply, str) else reply)

@@ -1,0 +1,78 @@
+"""The `sheetmate` command, run as its users run it."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import requests
+
+from tests.standins.cloud import wait_for
+from tests.standins.identity import APP_ID, SECRET, TENANT
+from tests.standins.model import API_KEY
+
+# Set SHEETMATE_COMMAND to test a copy that is installed elsewhere.
+COMMAND = os.environ.get("SHEETMATE_COMMAND") or str(Path(sys.executable).with_name("sheetmate"))
+CREDENTIALS = {
+    "MicrosoftAppId": APP_ID,
+    "MicrosoftAppPassword": SECRET,
+    "MicrosoftAppTenantId": TENANT,
+}
+
+
+def environment(cloud, **settings):
+    """Built from nothing, so that no test can reach a real model or tenant."""
+    model = {"OPENAI_BASE_URL": f"{cloud.url}/v1", "OPENAI_API_KEY": API_KEY}
+    return cloud.network | model | {"SHEETMATE_MODEL": "scripted"} | settings
+
+
+class Bot:
+    """`sheetmate serve`, working in `folder`."""
+
+    def __init__(self, cloud, folder, playground=False, **settings):
+        self.folder, self.playground = folder, playground
+        self._environment = environment(cloud, **({} if playground else CREDENTIALS) | settings)
+        self._http = requests.Session()
+        self._http.trust_env = False
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    def start(self):
+        command = [COMMAND, "serve", "--port", "0", *["--playground"] * self.playground]
+        with (self.folder / "log").open("w") as log:
+            self.process = subprocess.Popen(
+                command, cwd=self.folder, env=self._environment, stdout=log, stderr=log
+            )
+        wait_for(lambda: "Listening" in self.log or self.process.poll() is not None, 90)
+        assert self.process.poll() is None, self.log
+        self.host, port = re.search(r"http://(.+):(\d+)/api", self.log).groups()
+        self.url = f"http://127.0.0.1:{port}"
+
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(60) == 0, self.log
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def get(self, path):
+        return self._http.get(self.url + path, timeout=15)
+
+    def post(self, **request):
+        return self._http.post(f"{self.url}/api/messages", timeout=15, **request)
+
+    def stored(self):
+        """Every byte in the data folder."""
+        files = (self.folder / "sheetmate-data").rglob("*")
+        return b"".join(file.read_bytes() for file in files if file.is_file())

@@ -1,0 +1,159 @@
+"""The terminal commands, and what stops a command from starting."""
+
+import json
+import socket
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from tests.samples import BY_MONTH, BY_REGION, BY_REGION_CODE, SALES, TOTAL
+from tests.standins.model import error, python
+from tests.standins.program import COMMAND, CREDENTIALS, Bot, environment
+
+
+@pytest.fixture
+def sheetmate(cloud, tmp_path):
+    (tmp_path / "sales.csv").write_bytes(SALES)
+
+    def run(*arguments, typed="", **settings):
+        return subprocess.run(
+            [COMMAND, *arguments],
+            cwd=tmp_path,
+            env=environment(cloud, **settings),
+            input=typed,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=90,
+        )
+
+    return run
+
+
+def lines(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def test_ask_prints_a_json_line_for_each_question(sheetmate, model, tmp_path):
+    model.will_say(BY_REGION, "Hello.")
+    done = sheetmate("ask", "sales.csv", "-q", "top?", "-q", "hi", "--json", "--out", "out")
+    answer, talk = lines(done)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert answer == {
+        "status": "answered",
+        "text": "West sold most: 3,199.50.",
+        "value": "West",
+        "table": {
+            "columns": ["region", "revenue"],
+            "rows": [["West", 3199.5], ["North", 2000.75], ["South", 1950.75]],
+        },
+        "charts": [str(tmp_path / "out/chart-1.png")],
+        "code": BY_REGION_CODE,
+        "model_calls": 1,
+    }
+    assert Path(answer["charts"][0]).read_bytes().startswith(b"\x89PNG")
+    assert (talk["status"], talk["text"], talk["code"]) == ("talk", "Hello.", None)
+    assert len(model.requests[1]) == 4
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "sales.csv"]
+
+
+def test_ask_is_interactive_without_questions(sheetmate, model):
+    model.will_say(TOTAL, BY_MONTH)
+    done = sheetmate("ask", "sales.csv", typed="total?\n\nreset\nby month?\n")
+    for expected in (
+        "6 rows, 4 columns",
+        "The total is 7,151.00.",
+        "cleared",
+        "2026-02   3,900.25",
+    ):
+        assert expected in done.stdout
+    assert len(model.requests[1]) == 2
+
+
+def test_a_failed_question_exits_1_and_the_rest_are_still_asked(sheetmate, model):
+    model.will_say(error(401), TOTAL)
+    done = sheetmate("ask", "sales.csv", "-q", "one", "-q", "two", "--json")
+    assert done.returncode == 1
+    assert [line["status"] for line in lines(done)] == ["failed", "answered"]
+
+
+def test_a_cell_cannot_drive_the_terminal(sheetmate, model):
+    model.will_say(python("answer('a\\x1b[Jb', table=['c\\x1b]0;d\\x07'])"))
+    assert "\x1b" not in sheetmate("ask", "sales.csv", "-q", "show").stdout
+
+
+def test_inspect(sheetmate):
+    (table,) = json.loads(sheetmate("inspect", "sales.csv", "--json", "--rows", "all").stdout)[
+        "tables"
+    ]
+    assert (table["name"], table["row_count"], table["notes"]) == ("sales.csv", 6, [])
+    assert [column["type"] for column in table["columns"]] == ["date", "text", "integer", "number"]
+    assert table["rows"][5] == ["2026-03-23", "West", 1, 99.5]
+    assert "Showing 2 of 6 rows" in sheetmate("inspect", "sales.csv", "--rows", "2").stdout
+
+
+def test_run_takes_code_copied_from_a_card(sheetmate, tmp_path):
+    (tmp_path / "script.py").write_text(f"if True:\n\u00a0\u00a0pass\n{BY_REGION_CODE}", "utf-8")
+    for number in (1, 2):
+        (line,) = lines(sheetmate("run", "script.py", "sales.csv", "--json", SHEETMATE_MODEL=""))
+        assert (line["value"], line["model_calls"]) == ("West", 0)
+        assert line["charts"] == [str(tmp_path / f"sheetmate-charts/chart-{number}.png")]
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "said"),
+    [
+        ("print(df.units.sum())", 0, "20\n"),
+        ("open('/etc/hostname').read()", 1, "PermissionError"),
+        ("total = 1", 1, "gave no result"),
+    ],
+)
+def test_run_reports_how_the_script_ended(sheetmate, tmp_path, script, status, said):
+    (tmp_path / "script.py").write_text(script)
+    done = sheetmate("run", "script.py", "sales.csv")
+    assert done.returncode == status and said in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "settings", "cause"),
+    [
+        ("inspect missing.csv", {}, "missing.csv: It cannot be opened"),
+        ("inspect empty.csv", {}, "empty.csv: "),
+        ("inspect sales.csv", {"SHEETMATE_MAX_COLUMNS": "3"}, "columns"),
+        ("ask sales.csv empty.csv -q total", {}, "empty.csv: "),
+        ("run missing.py sales.csv", {}, "missing.py"),
+        ("ask -q hi", {"SHEETMATE_MODEL": ""}, "Set SHEETMATE_MODEL"),
+        ("ask -q hi", {"SHEETMATE_MAX_TURNS": "0"}, "SHEETMATE_MAX_TURNS is not valid"),
+        ("ask -q hi", {"SHEETMATE_PERSONA": "../x"}, "choose from analyst, gilgamesh"),
+        ("ask -q hi", {"OPENAI_BASE_URL": "localhost"}, "OPENAI_BASE_URL is not valid"),
+        ("serve", {}, "--playground"),
+        ("serve --port 70000", {}, "--port"),
+        ("serve", {"MicrosoftAppId": "id"}, "set MicrosoftAppPassword, MicrosoftAppTenantId"),
+        ("serve --playground", CREDENTIALS, "does not start while Teams credentials are set"),
+        ("serve", CREDENTIALS | {"SHEETMATE_GRAPH_URL": "http://localhost"}, "https://"),
+        (
+            "serve --playground",
+            {"SHEETMATE_DATA_DIR": f"{sysconfig.get_path('stdlib')}/data"},
+            "can read",
+        ),
+    ],
+)
+def test_refusals_exit_2_with_the_cause(sheetmate, tmp_path, command, settings, cause):
+    (tmp_path / "empty.csv").touch()
+    done = sheetmate(*command.split(), **settings)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert cause in done.stderr and "Traceback" not in done.stderr
+
+
+def test_settings_come_from_a_dotenv_file_too(sheetmate, tmp_path):
+    (tmp_path / ".env").write_text("SHEETMATE_MAX_TURNS=7\nUNRELATED=1\n")
+    assert "0 of 7" in sheetmate("ask", "-q", "help").stdout
+
+
+def test_a_data_folder_or_port_in_use_is_refused(sheetmate, cloud, tmp_path):
+    with Bot(cloud, tmp_path, playground=True):
+        assert "Another Sheetmate" in sheetmate("serve", "--playground", "--port", "0").stderr
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = sheetmate("serve", "--playground", "--port", str(taken.getsockname()[1]))
+    assert done.returncode == 2 and "address already in use" in done.stderr
