@@ -79,6 +79,9 @@ def _repeated_headers(grid: Grid, header: Header) -> tuple[Mask, Note | None]:
 def _overlong_rows(grid: Grid, header: Header) -> tuple[Mask, Note | None]:
     """Nothing tells which of such a row's cells belongs to which column."""
     drop = pc.not_equal(grid.cells.column(header.width), "").to_numpy()
+    if header.rows and extent(header.rows[-1]) < header.width:  # lines end in a separator
+        spilled = pc.not_equal(grid.cells.column(header.width - 1), "").to_numpy()
+        drop = drop | (spilled & (grid.lengths > header.width))
     if not drop.any():
         return drop, None
     count, first = int(drop.sum()), int(drop.argmax())

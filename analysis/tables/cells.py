@@ -1,7 +1,7 @@
 """What cells look like, and one way of reading a column of them."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,7 +11,8 @@ from analysis.tables.notes import Remark
 # Spellings of "no value". They count only among numbers, dates and booleans.
 PLAIN_MISSING = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", r"\N"}
 MISSING = PLAIN_MISSING | {
-    *"- -- --- – — － . .. ... … ? na n.a. N.A. N/a None none Null nil missing k.A. n.d.".split(),  # noqa: SIM905
+    *("-", "--", "---", "–", "—", "－", ".", "..", "...", "…", "?", "k.A.", "n.d."),
+    *("na", "n.a.", "N.A.", "None", "none", "Null", "nil", "missing", "Missing", "MISSING"),
     *("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#NV", "0000-00-00"),
     *("*" * length for length in range(1, 9)),
 }
@@ -51,7 +52,7 @@ def kind_of(cell: str) -> Kind:
     if cell in MISSING:
         return "blank"
     match = _KIND.fullmatch(cell) if len(cell) < 80 else None
-    return next((kind for kind in _KINDS if match and match.lastgroup == kind), "word")
+    return cast(Kind, match.lastgroup) if match else "word"
 
 
 def only(cells: pa.Array, keep: pa.Array) -> pa.Array:

@@ -6,8 +6,8 @@ from collections import Counter
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.tables.cells import MISSING, PLAIN_MISSING, Reading, cast_or_none, kind_of, only
-from analysis.tables.dates import DAY_FIRST, MONTH_FIRST, read_dates, read_iso
+from analysis.tables.cells import MISSING, PLAIN_MISSING, Reading, kind_of, only
+from analysis.tables.dates import DAY_FIRST, MONTH_FIRST, read_dates, read_digits, read_iso
 from analysis.tables.notes import Remark, quote
 from analysis.tables.numbers import COMMA, POINT, are_ids, read_numbers, read_plain
 
@@ -65,18 +65,10 @@ def _convert(cells: pa.Array, kind: str, name: str) -> list[Reading]:
     if kind == "date":
         quick = read_iso(cells)
         return [quick] if quick else _by_distinct(cells, kind)
-    quick = (_DATE_NAME.search(name) and _compact_dates(cells)) or read_plain(cells)
+    quick = (_DATE_NAME.search(name) and read_digits(cells)) or read_plain(cells)
     if quick:
         return [quick]
     return [Reading(cells)] if are_ids(cells) else _by_distinct(cells, kind)
-
-
-def _compact_dates(cells: pa.Array) -> Reading | None:
-    if not pc.all(pc.match_substring_regex(cells, r"^[12]\d{7}$")).as_py():
-        return None
-    dashed = pc.utf8_replace_slice(pc.utf8_replace_slice(cells, 6, 6, "-"), 4, 4, "-")
-    values = cast_or_none(dashed, pa.date32())
-    return None if values is None else Reading(values)
 
 
 def _by_distinct(cells: pa.Array, kind: str) -> list[Reading]:

@@ -49,6 +49,7 @@ _TIME = (
     r"(?P<zone>z|utc|gmt|(?:utc|gmt)?(?P<sign>[-+])(?P<hours>[01]\d):?(?P<minutes>[0-5]\d)?)?)?"
 )
 _VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$"
+_SERIAL_1970 = 25_569
 _IN_UTC = (Remark("times_converted_to_utc"),)
 
 Fields = dict[str, pa.Array]
@@ -56,11 +57,26 @@ Fields = dict[str, pa.Array]
 
 def read_iso(cells: pa.Array) -> Reading | None:
     """The quick way, for ISO 8601. None if a closer look is needed."""
+    if pc.any(pc.starts_with(cells, "0000")).as_py():  # Arrow has a year 0, and Python has none
+        return None
     for target in (pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
         if (values := cast_or_none(cells, target)) is not None:
             shifted = getattr(target, "tz", None) and not pc.all(pc.ends_with(cells, "Z")).as_py()
             return Reading(values, remarks=_IN_UTC if shifted else ())
     return None
+
+
+def read_digits(cells: pa.Array) -> Reading | None:
+    """For a column named as a date: 20240131, or a spreadsheet's count of days such as 45322."""
+    if pc.all(pc.match_substring_regex(cells, r"^[12]\d{7}$")).as_py():
+        return read_iso(pc.utf8_replace_slice(pc.utf8_replace_slice(cells, 6, 6, "-"), 4, 4, "-"))
+    if not pc.all(pc.match_substring_regex(cells, r"^[34]\d{4}$")).as_py():
+        return None
+    days = pc.subtract(cells.cast(pa.int32()), pa.scalar(_SERIAL_1970, pa.int32())).view(
+        pa.date32()
+    )
+    example = f"{cells.drop_null()[0]} → {days.drop_null()[0]}"
+    return Reading(days, remarks=(Remark("day_counts_read_as_dates", example),))
 
 
 def read_dates(cells: pa.Array) -> list[Reading]:
@@ -89,9 +105,9 @@ def _fill(fields: Fields, cells: pa.Array, form: str) -> Fields:
 
 def _assemble(fields: Fields, cells: pa.Array, style: str) -> Reading:
     days, valid = _days(fields)
-    short = pc.equal(pc.binary_length(fields["year"]), 2).fill_null(False)
     remarks: tuple[Remark, ...] = ()
-    if (first := pc.index(short, True).as_py()) >= 0:
+    if (short := _short_years(fields)).any():
+        first = int(short.argmax())
         remarks = (Remark("two_digit_years", f"{quote(cells[first].as_py())} → {days[first]}"),)
     if not _given(fields["hour"]).any():
         return Reading(pa.array(days, mask=~valid), style, remarks)
@@ -105,12 +121,16 @@ def _assemble(fields: Fields, cells: pa.Array, style: str) -> Reading:
 
 def _days(fields: Fields) -> tuple[NDArray[np.datetime64], NDArray[np.bool_]]:
     year, day = _integers(fields["year"]), _integers(fields["day"])
-    year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
+    year = np.where(_short_years(fields), year + np.where(year < 69, 2000, 1900), year)
     spelling = pc.index_in(fields["month"], pa.array(list(_MONTHS)))
     month = pa.array(list(_MONTHS.values())).take(spelling).fill_null(0).to_numpy()
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
-    return days, (month > 0) & (days.astype("datetime64[M]") == months)
+    return days, (year > 0) & (month > 0) & (days.astype("datetime64[M]") == months)
+
+
+def _short_years(fields: Fields) -> NDArray[np.bool_]:
+    return np.asarray(pc.equal(pc.binary_length(fields["year"].fill_null("")), 2))
 
 
 def _time_of_day(fields: Fields) -> tuple[NDArray[np.timedelta64], NDArray[np.bool_]]:

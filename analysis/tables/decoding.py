@@ -22,7 +22,7 @@ _SIGNATURES = {
 _TEXT_FORMATS = {
     "file_is_web_page": r"(?i)\s*<(!doctype html|!--|(html|head|body|table|meta|div|script)[\s>])",
     "file_is_xml": r"\s*<\?xml",
-    "file_is_json": r'\s*(\[\s*)*\{\s*("[^"\n]*"\s*:|\})|\s*\[\s*[\["\d\]][^\0]*\]\s*\Z',
+    "file_is_json": r'\s*(\[\s*)*\{\s*("[^"\n]*"\s*:|\})|\s*\[\s*(\[|["\d][^\]]*\]\s*\Z)',
 }
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19]")
 _PEEK = 65_536

@@ -17,6 +17,7 @@ from clevercsv import Detector
 from numpy.typing import NDArray
 
 from analysis.results import Problem
+from analysis.tables.cells import kind_of
 
 Row = list[str]
 Mask = NDArray[np.bool_]
@@ -24,6 +25,8 @@ Mask = NDArray[np.bool_]
 _SEPARATORS = ",;\t|"
 _DECLARATION = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
 _NO_SEPARATOR = "\x1f"
+_ESCAPED = re.compile(r'\\"[^,;\t|\n"]')
+_SAMPLE_BYTES = 32_768
 _BLOCK_BYTES = 4 << 20  # Arrow needs a row to fit in a block
 csv.field_size_limit(2**31 - 1)
 
@@ -58,18 +61,35 @@ def detect_dialect(text: bytes) -> Dialect:
     if declared := _DECLARATION.match(text):
         return Dialect(declared[1].decode())
     sample = _sample(text)
+    first, *rest = sample.split("\n")
     present = [separator for separator in _SEPARATORS if separator in sample]
-    found = Detector().detect(sample, delimiters=present) if present else None
-    separator = (found and found.delimiter) or max(present, key=sample.count, default=_NO_SEPARATOR)
-    # The sample may hold no quotes at all, and an apostrophe or a backslash is usually just that.
-    single = found and found.quotechar == "'" and re.search(r"(?m)^'|'$", sample)
-    escaped = found and found.escapechar == "\\" and re.search(r'\\"[^,;\t|\n"]', sample)
-    return Dialect(separator, "'" if single else '"', "\\" if escaped else None)
+    on_top = any(separator in first for separator in present)
+    if not present or (not on_top and all(kind_of(line) in ("number", "blank") for line in rest)):
+        return Dialect(_NO_SEPARATOR)  # one column, perhaps with decimal commas
+    # An apostrophe or a backslash is usually just that, so the detector's word is not enough.
+    single, escaped = re.search(r"(?m)^'.*'[,;\t|]|[,;\t|]'.*'$", sample), _ESCAPED.search(sample)
+    if on_top and len(present) == 1 and not (single or escaped):
+        return Dialect(present[0])  # nothing to choose between
+    found = Detector().detect(sample, delimiters=present)
+    return Dialect(
+        (found and found.delimiter) or max(present, key=sample.count),
+        "'" if single and found and found.quotechar == "'" else '"',
+        "\\" if escaped and found and found.escapechar == "\\" else None,
+    )
+
+
+def unpad_quotes(text: bytes, dialect: Dialect) -> bytes:
+    """Arrow takes a quote as such only if no space comes before it."""
+    separator = re.escape(dialect.separator.encode())
+    if not re.search(separator + rb' +"[^"]', text[:_SAMPLE_BYTES]):
+        return text
+    field = rb'(?m)(?:^|(?<=%b)) *("[^"]*(?:""[^"]*)*") *(?=%b|$)' % (separator, separator)
+    return re.sub(field, rb"\1", text)
 
 
 def _sample(text: bytes) -> str:
-    lines = text[:32_768].decode(errors="ignore").split("\n")
-    whole = lines[:-1] if len(text) > 32_768 and len(lines) > 1 else lines
+    lines = text[:_SAMPLE_BYTES].decode(errors="ignore").replace("\0", "").split("\n")
+    whole = lines[:-1] if len(text) > _SAMPLE_BYTES and len(lines) > 1 else lines
     return "\n".join(islice(filter(str.strip, whole), 100))
 
 
@@ -84,7 +104,7 @@ def parse(text: bytes, dialect: Dialect, usual: int, width: int) -> Grid:
     count = table.num_rows + len(ragged)
     if count != text.count(b"\n") + 2:
         _check_quotes(text, dialect)
-    table = _fit(table, width)
+    table = _fit(table, width, text.isascii())
     lengths = np.full(count, usual, np.int32)
     if ragged:
         rows = list(_rows("\n".join(ragged.values()).encode(), dialect))
@@ -137,8 +157,9 @@ def _check_quotes(text: bytes, dialect: Dialect) -> None:
         raise Problem("quote_not_closed", row=last[0][0] + 1) from error
 
 
-def _fit(table: pa.Table, width: int) -> pa.Table:
-    columns = [pc.utf8_trim_whitespace(column) for column in table.columns]
+def _fit(table: pa.Table, width: int, is_ascii: bool) -> pa.Table:
+    trim = pc.ascii_trim_whitespace if is_ascii else pc.utf8_trim_whitespace
+    columns = [trim(column) for column in table.columns]
     blank = pa.repeat("", table.num_rows)
     beyond = pc.binary_join_element_wise(*columns[width:], "") if columns[width:] else blank
     fitted = [*columns[:width], *[blank] * (width - len(columns)), beyond]

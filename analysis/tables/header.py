@@ -66,7 +66,8 @@ def _past_titles(rows: list[Row], usual: int, reach: int) -> int:
 
 def _past_summary(rows: list[Row], start: int, reach: int) -> int:
     """Lines such as "Account,1234" can be as wide as the table. A header after a gap shows them."""
-    for i in range(start + 2, min(start + (10 if reach == 2 else 4), len(rows))):
+    last = start + min(10 if reach == 2 else 4, (len(rows) - start) // 2 + 1)
+    for i in range(start + 2, last):
         if not any(rows[i - 1]) and extent(rows[i]) >= reach and rows[i] != rows[start]:
             fit = _fit(rows[i], rows[i + 1 :])
             if fit.words == fit.columns > 0 and (reach == 2 or not any(rows[start + 1])):
@@ -94,13 +95,16 @@ def _depth(rows: list[Row], reach: int) -> int:
 def _is_data(rows: list[Row]) -> bool:
     fit = _fit(rows[0], rows[1:])
     figures = [int(cell) for cell in rows[0] if re.fullmatch(r"\d{1,4}", cell)]
-    counts_up = len(figures) >= max(3, fit.alike) and all(a + 1 == b for a, b in pairwise(figures))
+    enough = len(figures) >= max(3 if rows[0][0] else 2, fit.alike)
+    counts_up = enough and all(a + 1 == b for a, b in pairwise(figures))
     return fit.alike > fit.words * 3 and fit.alike >= fit.years - 1 and not counts_up
 
 
 def _continues(rows: list[Row], reach: int) -> bool:
     """Is the second row more header? Words over figures alone could be a row of "pending"."""
     top, row, *below = rows
+    if len(row) > 1 and all(re.fullmatch(r"-{2,}|={2,}", cell) for cell in row):
+        return True  # an underline, as database tools print
     fit = _fit(row, below)
     if fit.alike or not (fit.words or fit.years > 1):
         return False
@@ -109,6 +113,7 @@ def _continues(rows: list[Row], reach: int) -> bool:
     units = any(re.fullmatch(r"[(\[]\D+[)\]]|%", cell) for cell in names)
     unlabelled = len(names) <= fit.columns and not all(row[:reach])
     varied = fit.words == fit.columns > 1 and len(set(names)) > 2
+    varied = varied and not any(re.search(r"\d\d", cell) for cell in names)
     return (grouped and len(set(names)) > 1) or (fit.words > 0 and (units or unlabelled or varied))
 
 
@@ -117,7 +122,7 @@ def _fit(row: Row, below: list[Row]) -> _Fit:
     tally: Counter[str] = Counter()
     for i, cell in enumerate(row[:_COLUMNS_JUDGED]):
         kinds: list[Kind] = [kind_of(other[i]) for other in body if i < len(other)]
-        usual = mode([kind for kind in kinds if kind != "blank"] or ["word"])
+        usual: Kind = mode([kind for kind in kinds if kind != "blank"] or ["word"])
         if usual != "word":
             tally.update(["columns", _compare(kind_of(cell), usual, "word" in kinds[3:])])
     return _Fit(*(tally[field] for field in _Fit._fields))
@@ -137,6 +142,7 @@ def labels_of(header: Header) -> list[str]:
     for upper, lower in pairwise(rows):
         for i in range(1, header.width):
             upper[i] = upper[i] or (upper[i - 1] if lower[i] else "")
+    rows[1:] = [[cell if cell.strip("-=") else "" for cell in row] for row in rows[1:]]
     stacks = ([row[i] for row in rows] for i in range(header.width))
     return [" ".join(" ".join(dict.fromkeys(stack)).split()) for stack in stacks]
 

@@ -66,8 +66,8 @@ def read_numbers(cells: pa.Array) -> list[Reading]:
     unit = "".join(named)
     remarks = (Remark("percentages_as_fractions") if unit == "%" else Remark("currency", unit),)
     return [
-        Reading(_convert(signs, digits, marks, unit == "%"), style, remarks if unit else ())
-        for style, marks in ((POINT, ".,"), (COMMA, ",."))
+        Reading(_convert(signs, digits, mark, unit == "%"), style, remarks if unit else ())
+        for style, mark in ((POINT, "."), (COMMA, ","))
     ]
 
 
@@ -93,8 +93,8 @@ def _affixes(shapes: pa.Array) -> tuple[pa.Array, pa.Array]:
     return sign, unit_of
 
 
-def _convert(signs: pa.Array, digits: pa.Array, marks: str, percent: bool) -> pa.Array:
-    decimal, thousands = marks
+def _convert(signs: pa.Array, digits: pa.Array, decimal: str, percent: bool) -> pa.Array:
+    thousands = "," if decimal == "." else "."
     lakhs = r"|(,\d\d)+,\d{3}" if thousands == "," else ""
     groups = rf"[1-9]\d{{0,2}}(([{thousands} '’]\d{{3}})+{lakhs})"
     exponent = "" if percent else r"([eE][-+]?\d{1,2})?"

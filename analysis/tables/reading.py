@@ -10,7 +10,7 @@ from analysis.results import Note, Problem
 from analysis.tables.body import data_rows
 from analysis.tables.columns import read_columns
 from analysis.tables.decoding import decode
-from analysis.tables.grid import Grid, detect_dialect, first_rows, parse
+from analysis.tables.grid import Grid, detect_dialect, first_rows, parse, unpad_quotes
 from analysis.tables.header import Header, find_header, header_notes, labels_of, unique_names
 from analysis.tables.notes import by_kind
 from analysis.tables.totals import find_totals
@@ -33,6 +33,7 @@ def read_table(data: bytes, max_columns: int) -> tuple[pa.Table, list[Note]]:
 def _split(data: bytes, max_columns: int) -> tuple[Grid, Header, str]:
     text = decode(data)
     dialect = detect_dialect(text)
+    text = unpad_quotes(text, dialect)
     rows = first_rows(text, dialect)
     if not any(map(any, rows)):
         raise Problem("file_is_empty")

@@ -97,26 +97,27 @@ def _verify(candidates: list[_Candidate], figures: Figures) -> dict[int, Figures
     running = np.vstack([np.zeros(figures.shape[1]), figures.cumsum(axis=0)])
     others = running[-1] - figures[[c.row for c in candidates]].sum(axis=0)
     ends = [c.row for c in candidates[1:]] + [len(figures)]
-    starts, counted = [running[0]], running[0]  # where groups began; totals already found
+    starts = np.zeros((len(candidates) + 1, figures.shape[1]))  # the sums where each group began
+    counted = starts[0]  # the totals found so far
     sums: dict[int, Figures] = {}
     for (row, _, plain), end in zip(candidates, ends, strict=True):
-        above = running[row] - counted
-        runs = [above - start for start in starts] if plain or sums or row > 1 else []
+        above, groups = running[row] - counted, len(sums) + 1
+        runs = [above - starts[max(0, groups - _MOST_GROUPS) : groups], above]
+        runs = runs if plain or row > 1 else []  # equalling a single row proves little
         if plain or end - row > 2:  # a total may also head its rows
             runs += [running[end] - running[row + 1], others, running[-1] - running[row + 1]]
-        if (run := _matching(runs, figures[row], plain)) is not None:
-            sums[row], counted = run, counted + figures[row]
-            starts = [starts[0], *starts[1:][-_MOST_GROUPS:], above]
+        if runs and (run := _matching(np.vstack(runs), figures[row], plain)) is not None:
+            sums[row], starts[groups], counted = run, above, counted + figures[row]
     return sums
 
 
-def _matching(runs: list[Figures], stated: Figures, plain: bool) -> Figures | None:
+def _matching(runs: Figures, stated: Figures, plain: bool) -> Figures | None:
     """Allows for rounding, and for columns of rates and averages, which never add up."""
-    if not runs:
-        return None
-    hits = (np.abs(np.array(runs) - stated) < 5e-4 * np.abs(stated)).sum(axis=1)
-    needed = 1 if plain else max(1, np.count_nonzero(stated) / 2)
-    return runs[hits.argmax()] if hits.max() >= needed else None
+    errors = np.abs(runs - stated)
+    hits = (errors < 5e-4 * np.abs(stated)).sum(axis=1)
+    best = np.lexsort((errors.sum(axis=1), -hits))[0]
+    needed = 1 if plain else max(1, int(np.count_nonzero(stated)) / 2)
+    return runs[best].copy() if hits[best] >= needed else None
 
 
 def _consistent(sums: dict[int, Figures], candidates: list[_Candidate]) -> dict[int, Figures]:
