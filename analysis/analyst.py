@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from analysis import figures
-from analysis.prompts import ChatMessage, prompt
+from analysis.prompts import ChatMessage, describe, prompt
 from analysis.results import Answer, Dataset, Problem
 from analysis.runner import Outcome, Runner
 
@@ -41,7 +41,9 @@ class Inquiry:
         self._runner = runner
         self._messages = list(messages)
         self._datasets = datasets
-        self._evidence = [m["content"].removeprefix(prompt("rules")) for m in messages]
+        self._profiles = describe(datasets)
+        self._evidence = [message["content"] for message in messages[1:]]
+        self._has_guessed = False
         self._looks: dict[str, Outcome] = {}
         self.model_calls = 0
 
@@ -65,8 +67,7 @@ class Inquiry:
         if outcome.error:
             raise Retry(prompt("failed", error=outcome.error), "code_failed")
         if outcome.is_final:
-            self._check(*figures.typed_into_answer(code))
-            return outcome.answer(code, self._datasets)
+            return self._without_guesses(code, outcome).answer(code, self._datasets)
         if not outcome.printed.strip():
             raise Retry(prompt("no_result"), "code_failed")
         self._looks[code] = outcome
@@ -75,7 +76,8 @@ class Inquiry:
 
     def _prose(self, text: str) -> Answer:
         """Talk, or the explanation of what earlier steps printed."""
-        self._check(text)
+        if invented := figures.unsupported(text, "\n".join([self._profiles, *self._evidence])):
+            raise _not_computed(invented)
         if not self._looks:
             return Answer(text=text)
         outcomes = self._looks.values()
@@ -84,9 +86,22 @@ class Inquiry:
         explained = Outcome(text=text, charts=charts, used=used)
         return explained.answer("\n\n".join(self._looks), self._datasets)
 
-    def _check(self, text: str, more_evidence: str = "") -> None:
-        if invented := figures.unsupported(text, "\n".join([*self._evidence, more_evidence])):
-            raise Retry(prompt("unsupported", figures=", ".join(invented)), "unsupported_figures")
+    def _without_guesses(self, code: str, outcome: Outcome) -> Outcome:
+        """The sentence was written before the result existed, so what it types may be a guess."""
+        typed, literals = figures.typed_into_answer(code)
+        evidence = "\n".join([*self._evidence, literals])
+        guesses = figures.unsupported(typed, evidence)
+        guesses += figures.unsupported_names(typed, evidence, self._datasets)
+        if not guesses:
+            return outcome
+        if self._has_guessed and (outcome.table or outcome.charts):
+            return outcome.model_copy(update={"text": "", "value": None})
+        self._has_guessed = True
+        raise _not_computed(guesses)
+
+
+def _not_computed(guesses: list[str]) -> Retry:
+    return Retry(prompt("unsupported", guesses=", ".join(guesses)), "unsupported_figures")
 
 
 def code_in(reply: str) -> str:

@@ -1,9 +1,11 @@
-"""Find figures that the model typed but that nothing it was shown supports."""
+"""Find figures and names that the model typed but that nothing it was shown supports."""
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
+
+from analysis.results import Dataset
 
 # Digits that continue a Latin word (Q3, H1) are part of a name.
 NUMBER = re.compile(r"(?<![A-Za-z_\d])\d+(?:(?:[.,]|[ \u00a0\u202f](?=\d{3}\b))\d+)*(?:e[+-]?\d+)?")
@@ -23,6 +25,18 @@ def unsupported(text: str, evidence: str) -> list[str]:
     known = {n for match in NUMBER.finditer(evidence) for n in _every_reading(match[0])}
     text = LIST_MARKER.sub("", text)
     return [m[0] for m in NUMBER.finditer(text) if not _supported(m[0], text[m.end() :], known)]
+
+
+def unsupported_names(text: str, evidence: str, datasets: Sequence[Dataset]) -> list[str]:
+    """Cell values that `text` names and `evidence` does not: a guess at the winner, say."""
+    columns = [column for dataset in datasets for column in dataset.profile.columns]
+    names = {name for column in columns for name in column.common if len(name) > 3}
+    evidence = " ".join([evidence, *(column.name for column in columns)]).casefold()
+    return sorted(
+        name
+        for name in names
+        if name.casefold() not in evidence and re.search(rf"\b{re.escape(name)}\b", text)
+    )
 
 
 def typed_into_answer(code: str) -> tuple[str, str]:

@@ -73,6 +73,17 @@ async def test_an_invented_figure_goes_back_and_is_never_shown(ask, model, inven
         await ask()
 
 
+async def test_a_winner_typed_before_the_result_goes_back_and_then_is_left_out(ask, model):
+    guess = python("answer('North leads.', value='North', table=df.groupby('region').units.sum())")
+    model.will_say(guess, guess)
+    answer = await ask("who leads?")
+    assert "North" in model.requests[1][-1]["content"]
+    assert (answer.text, answer.value, answer.table.row_count) == ("", None, 3)
+
+    model.will_say(python("answer(f'North sold {df[df.region == \"North\"].units.sum()}.')"))
+    assert (await ask("and the top of the map?")).text == "North sold 5."
+
+
 async def test_a_sentence_may_repeat_the_question_and_the_codes_own_numbers(ask, model):
     model.will_say(python("answer(f'Top 4 over 777: {len(df.head(4))}')"))
     assert (await ask("orders over 777?")).text == "Top 4 over 777: 4"
