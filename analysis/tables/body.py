@@ -22,11 +22,12 @@ _FOOTNOTE = re.compile(
 def data_rows(grid: Grid, header: Header) -> tuple[Grid, list[Note]]:
     grid = grid.without((grid.numbers <= header.end) | _equal(grid, [""] * (header.width + 1)))
     notes: list[Note] = []
-    for step in (_footnotes, _repeated_headers, _overlong_rows, _short_rows):
+    for step in (_footnotes, _repeated_headers, _short_rows):
         drop, note = step(grid, header)
         if note:
             grid = grid.without(drop)
             notes.append(note)
+    _refuse_overlong_rows(grid, header)
     return grid, notes
 
 
@@ -76,19 +77,16 @@ def _repeated_headers(grid: Grid, header: Header) -> tuple[Mask, Note | None]:
     return drop, Note.of("repeated_headers_left_out", count=int(drop.sum())) if drop.any() else None
 
 
-def _overlong_rows(grid: Grid, header: Header) -> tuple[Mask, Note | None]:
-    """Nothing tells which of such a row's cells belongs to which column."""
-    drop = pc.not_equal(grid.cells.column(header.width), "").to_numpy()
+def _refuse_overlong_rows(grid: Grid, header: Header) -> None:
+    """Nothing tells which cell belongs to which column, and without the row sums would be short."""
+    long = pc.not_equal(grid.cells.column(header.width), "").to_numpy()
     if header.rows and extent(header.rows[-1]) < header.width:  # lines end in a separator
         spilled = pc.not_equal(grid.cells.column(header.width - 1), "").to_numpy()
-        drop = drop | (spilled & (grid.lengths > header.width))
-    if not drop.any():
-        return drop, None
-    count, first = int(drop.sum()), int(drop.argmax())
-    row, text = int(grid.numbers[first]), excerpt([grid.row(first)], 80)
-    if count > max(1, len(grid) // 10) or count == len(grid):
-        raise Problem("rows_longer_than_header", count=count, row=row, text=text)
-    return drop, Note.of("overlong_rows_left_out", count=count, row=row, text=text)
+        long = long | (spilled & (grid.lengths > header.width))
+    if long.any():
+        first = int(long.argmax())
+        row, text = int(grid.numbers[first]), excerpt([grid.row(first)], 80)
+        raise Problem("rows_longer_than_header", count=int(long.sum()), row=row, text=text)
 
 
 def _short_rows(grid: Grid, header: Header) -> tuple[Mask, Note | None]:

@@ -1,6 +1,8 @@
 """Bytes to text, and the refusal of files that are something else."""
 
+import io
 import re
+from itertools import filterfalse, islice
 
 import chardetng_py
 import webencodings
@@ -32,7 +34,7 @@ def decode(data: bytes) -> bytes:
     """The file's text as UTF-8, with every line ended by a line feed."""
     _refuse_by_signature(data)
     try:
-        encoding = chardetng_py.detect(data, allow_utf8=True)
+        encoding = chardetng_py.detect(_telling_lines(data), allow_utf8=True)
         text: str = webencodings.decode(data, encoding, errors="strict")[0]
     except UnicodeError as error:
         raise Problem("file_is_not_text") from error
@@ -40,6 +42,12 @@ def decode(data: bytes) -> bytes:
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.rstrip("\x1a\0").encode()
+
+
+def _telling_lines(data: bytes) -> bytes:
+    """The detector reads 6 MB a second, and learns nothing from lines of plain ASCII."""
+    lines = filterfalse(bytes.isascii, io.BytesIO(data))
+    return b"".join(islice(lines, 2000)) or data[:_PEEK]
 
 
 def _refuse_by_signature(data: bytes) -> None:

@@ -23,5 +23,5 @@ def messages_array(
 
 
 def _user(sender: str, day: date, question: str) -> ChatMessage:
-    name = json.dumps(sender[:80], ensure_ascii=False)
-    return ChatMessage(role="user", content=f"[{name}, {day}]\n{question}")
+    name = f"{json.dumps(sender[:80], ensure_ascii=False)}, " if sender else ""
+    return ChatMessage(role="user", content=f"[{name}{day}]\n{question}")

@@ -188,21 +188,25 @@ def test_a_word_in_the_first_row_does_not_make_it_a_header():
     assert column(["absent", "3", "4"])[0] == ["absent", "3", "4"]
 
 
-def test_ragged_rows_keep_their_order_or_are_named():
-    columns, notes = read("a,b,c\n1,2,3\n4,5\n6,7,8,9\n10,11,12,\na,b,c\n13,14,15\n16,17,18\n")
+def test_ragged_rows_keep_their_order():
+    columns, notes = read("a,b,c\n1,2,3\n4,5\n10,11,12,\na,b,c\n13,14,15\n16,17,18\n")
     assert columns["a"] == [1, 4, 10, 13, 16]
     assert columns["c"] == [3, None, 12, 15, 18]
     assert notes == {
         "short_rows_kept": {"count": 1, "row": 3},
-        "overlong_rows_left_out": {"count": 1, "row": 4, "text": "6 7 8 9"},
         "repeated_headers_left_out": {"count": 1},
     }
 
 
-def test_a_trailing_separator_does_not_hide_an_overlong_row():
-    columns, notes = read("a,b,\n1,2,\n3,x,4,\n5,6,\n")
-    assert columns == {"a": [1, 5], "b": [2, 6]}
-    assert notes["overlong_rows_left_out"]["row"] == 3
+@pytest.mark.parametrize("end", ["\n", ",\n"])
+def test_one_overlong_row_refuses_the_file_and_is_named(end):
+    text = end.join(["a,b", "1,2", "3,x,4", *["5,6"] * 30, ""])
+    assert refusal(text).params == {"count": 1, "row": 3, "text": "3 x 4"}
+
+
+def test_the_encoding_is_found_when_only_the_last_lines_show_it():
+    text = "name,n\n" + "plain,1\n" * 50_000 + "東京の本店,2\n大阪の支店,3\n"
+    assert read(text.encode("cp932"))[0]["name"][-1] == "大阪の支店"
 
 
 @pytest.mark.parametrize("label", ["Total", "Grand total:", "Summe", "合計", "Total sales", ""])

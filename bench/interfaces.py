@@ -1,0 +1,119 @@
+"""Time each interface beside plain pandas doing the same work: `python -m bench.interfaces`.
+
+The model is scripted and answers at once, so the figures are Sheetmate's own share of the wait.
+"""
+
+import io
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from tabulate import tabulate
+
+from tests.standins.cloud import Cloud
+from tests.standins.model import python
+from tests.standins.program import COMMAND, Bot, environment
+from tests.standins.teams import Thread
+
+SIZES, ROUNDS = (10_000, 1_000_000), 5
+TABLE = "result = df.groupby('region')['revenue'].sum()"
+CHART = f"{TABLE}\nresult.plot.bar(title='Revenue')\nresult"
+READ = "import pandas as pd\ndf = pd.read_csv('sales.csv', parse_dates=['date'])"
+
+
+def sales(rows):
+    random = np.random.default_rng(rows)
+    columns = {
+        "order": np.arange(rows) + 100_000,
+        "date": np.datetime64("2025-01-01") + random.integers(0, 730, rows),
+        "region": random.choice(["North", "South", "East", "West"], rows),
+        "product": random.choice([f"Product {n}" for n in range(50)], rows),
+        "customer": random.choice([f"Customer {n}" for n in range(5000)], rows),
+        "units": random.integers(1, 20, rows),
+        "price": random.uniform(5, 200, rows).round(2),
+        "revenue": random.uniform(5, 4000, rows).round(2),
+    }
+    return pd.DataFrame(columns).to_csv(index=False).encode()
+
+
+def through_teams(cloud, bot, content):
+    """Pairs of the same work, by Sheetmate and by pandas in this warm process."""
+    thread, names = Thread(cloud, bot), {}
+
+    def ask(code, files=None):
+        cloud.model.will_say(python(code))
+        shown = dict(thread.ask("question", files).rows[1:])
+        return shown["West"]
+
+    def plain(code, read=False):
+        if read:
+            names["df"] = pd.read_csv(io.BytesIO(content), parse_dates=["date"])
+        exec(code, names)
+        if plt.get_fignums():
+            plt.gcf().set_size_inches(7, 4.25)
+            plt.gcf().savefig(io.BytesIO(), dpi=128)
+            plt.close()
+        return f"{names['result']['West']:,.2f}"
+
+    files = {"sales.csv": content}
+    yield "Teams: file to first answer", lambda: ask(TABLE, files), lambda: plain(TABLE, True)
+    yield "Teams: follow-up with a table", lambda: ask(TABLE), lambda: plain(TABLE)
+    yield "Teams: follow-up with a chart", lambda: ask(CHART), lambda: plain(CHART)
+
+
+def in_the_terminal(cloud, folder):
+    """Pairs of whole processes, start-up included."""
+
+    def run(*command):
+        subprocess.run(command, cwd=folder, env=environment(cloud), capture_output=True, check=True)
+
+    def ask():
+        cloud.model.will_say(python(TABLE))
+        run(COMMAND, "ask", "sales.csv", "-q", "question")
+
+    def plain(code):
+        return lambda: run(sys.executable, "-c", f"{READ}\n{code}")
+
+    (folder / "script.py").write_text(TABLE)
+    yield "inspect", lambda: run(COMMAND, "inspect", "sales.csv"), plain("df.describe()")
+    yield "run", lambda: run(COMMAND, "run", "script.py", "sales.csv"), plain(TABLE)
+    yield "ask", ask, plain(TABLE)
+
+
+def timed(work):
+    time.sleep(0.2)  # people pause between questions, and the next worker is forked meanwhile
+    started = time.perf_counter()
+    return work(), (time.perf_counter() - started) * 1000
+
+
+def measure(cloud, bot, folder, rows):
+    content, times = sales(rows), defaultdict(list)
+    (folder / "sales.csv").write_bytes(content)
+    for _ in range(ROUNDS):
+        for name, *pair in [*through_teams(cloud, bot, content), *in_the_terminal(cloud, folder)]:
+            (ours, our_time), (theirs, their_time) = map(timed, pair)
+            assert ours == theirs
+            times[name].append((our_time, their_time))
+    for name, pairs in times.items():
+        ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+        yield name, f"{rows:,}", f"{ours:,.0f}", f"{theirs:,.0f}"
+
+
+def main():
+    plt.switch_backend("agg")
+    with tempfile.TemporaryDirectory() as name:
+        cloud = Cloud(folder := Path(name))
+        with Bot(cloud, folder) as bot:
+            table = [row for rows in SIZES for row in measure(cloud, bot, folder, rows)]
+    print(tabulate(table, ["Work", "Rows", "Sheetmate, ms", "Plain pandas, ms"], "github"))
+
+
+if __name__ == "__main__":
+    main()
