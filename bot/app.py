@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import gc
 import logging
 import os
 import signal
@@ -45,6 +46,7 @@ async def serve(settings: Settings, runner: Runner, port: int, playground: bool)
         await server.setup()
         stack.push_async_callback(server.cleanup)
         await web.TCPSite(server, peers.listen_on, port).start()
+        gc.freeze()  # or each full collection walks every library, and stalls requests for 90 ms
         host, port = server.addresses[0][:2]
         print(f"Listening on http://{host}:{port}/api/messages", flush=True)
         await _until_stopped()

@@ -54,7 +54,10 @@ class Grid:
     def without(self, drop: Mask) -> Self:
         if not drop.any():
             return self
-        return type(self)(self.cells.filter(~drop), self.numbers[~drop], self.lengths[~drop])
+        kept = np.flatnonzero(~drop)
+        unbroken = len(kept) and kept[-1] - kept[0] == len(kept) - 1  # then nothing is copied
+        cells = self.cells.slice(kept[0], len(kept)) if unbroken else self.cells.filter(~drop)
+        return type(self)(cells, self.numbers[kept], self.lengths[kept])
 
 
 def detect_dialect(text: bytes) -> Dialect:

@@ -36,9 +36,8 @@ def read_plain(cells: pa.Array) -> Reading | None:
 
 def _has_ids(cells: pa.Array, values: pa.Array) -> bool:
     """Narrows by cheap tests first, since a regex over every cell costs more than the cast."""
-    start = pc.binary_slice(cells.cast(pa.binary()), 0, 2)
-    odd = pc.and_(pc.less(start, b"1"), pc.not_equal(start, b"0."))
-    odd = pc.and_(odd, pc.not_equal(start, b"0"))
+    ordinary_zero = pc.or_(pc.equal(cells, "0"), pc.starts_with(cells, "0."))
+    odd = pc.and_not(pc.less(cells, "1"), ordinary_zero)  # a sign or a zero comes first
     odd = pc.or_(odd, pc.greater_equal(values, pa.scalar(10**15).cast(values.type)))
     if values.type == pa.float64():
         odd = pc.or_(odd, pc.ascii_is_upper(cells))

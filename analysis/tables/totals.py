@@ -56,7 +56,7 @@ def find_totals(table: pa.Table, grid: Grid) -> tuple[Mask, list[Note]]:
 def _labelled(table: pa.Table) -> list[_Candidate]:
     found: dict[int, _Candidate] = {}
     for column in [c for c in table.columns if c.type == pa.string()][:_LABEL_COLUMNS]:
-        few = len(pc.unique(column[:2000])) < 1000  # then it pays to test each label once
+        few = len(pc.unique(column[:20_000])) < 10_000  # then it pays to test each label once
         labels = pc.unique(column) if few else column
         labels = pc.unique(labels.filter(_matches(labels, _MENTION)))
         if len(labels):
