@@ -1,7 +1,6 @@
 """The analyst loop: ask the model, run its code, and send back whatever needs another step."""
 
 import re
-import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -9,14 +8,14 @@ from analysis import figures
 from analysis.prompts import ChatMessage, describe, prompt
 from analysis.results import Answer, Dataset, Problem
 from analysis.runner import Outcome, Runner
+from analysis.scripts import code_in, literals
 
 if TYPE_CHECKING:
     from analysis.model import Model
 
 MOST_STEPS = 5
-CODE_BLOCK = re.compile(
-    r"```(?P<language>\w*)[ \t]*\r?\n(?P<code>.*?)(?:```[ \t\r]*$|\Z)", re.DOTALL | re.MULTILINE
-)
+# How Python writes a result that is missing, and what is left where an f-string lacks its f.
+NO_VALUE = re.compile(r"\b(nan|NaT|inf)\b|<NA>|\{[a-z_][^{}'\"]*\}")
 
 
 class Retry(Exception):
@@ -41,8 +40,8 @@ class Inquiry:
         self._runner = runner
         self._messages = list(messages)
         self._datasets = datasets
-        self._profiles = describe(datasets)
-        self._evidence = [message["content"] for message in messages[1:]]
+        self._history = [message["content"] for message in messages[1:]]
+        self._questions = [message["content"] for message in messages if message["role"] == "user"]
         self._has_guessed = False
         self._looks: dict[str, Outcome] = {}
         self.model_calls = 0
@@ -66,47 +65,69 @@ class Inquiry:
         outcome = await self._runner.execute(code, self._datasets)
         if outcome.error:
             raise Retry(prompt("failed", error=outcome.error), "code_failed")
-        if outcome.is_final:
-            return self._without_guesses(code, outcome).answer(code, self._datasets)
+        if not outcome.is_final:
+            raise self._look(code, outcome)
+        if missing := NO_VALUE.search(outcome.text or str(outcome.value)):
+            raise Retry(prompt("no_value", found=missing[0]), "no_value")
+        outcome = self._without_guesses(code, outcome)
+        if outcome.used:
+            return outcome.answer(code, self._datasets)
+        return self._after_looks(outcome, code)
+
+    def _look(self, code: str, outcome: Outcome) -> Retry:
         if not outcome.printed.strip():
-            raise Retry(prompt("no_result"), "code_failed")
+            return Retry(prompt("no_result"), "code_failed")
         self._looks[code] = outcome
-        self._evidence += [code, outcome.printed]
-        raise Retry(prompt("printed", output=outcome.printed), "no_conclusion")
+        return Retry(prompt("printed", output=outcome.printed), "no_conclusion")
 
     def _prose(self, text: str) -> Answer:
         """Talk, or the explanation of what earlier steps printed."""
-        if invented := figures.unsupported(text, "\n".join([self._profiles, *self._evidence])):
-            raise _not_computed(invented)
-        if not self._looks:
-            return Answer(text=text)
-        outcomes = self._looks.values()
-        charts = next((each.charts for each in reversed(outcomes) if each.charts), [])
-        used = [name for each in outcomes for name in each.used]
-        explained = Outcome(text=text, charts=charts, used=used)
-        return explained.answer("\n\n".join(self._looks), self._datasets)
+        evidence = self._evidence(*self._history)
+        guesses = figures.unsupported(text, f"{describe(self._datasets)}\n{evidence}")
+        guesses += figures.unsupported_names(text, evidence, self._datasets, may_list=True)
+        if guesses:
+            raise _not_computed(guesses)
+        return self._after_looks(Outcome(text=text)) if self._looks else Answer(text=text)
+
+    def _after_looks(self, outcome: Outcome, *code: str) -> Answer:
+        """A reply that read no table itself rests on the steps that did."""
+        looks = list(self._looks.values())
+        charts = next((each.charts for each in [outcome, *looks[::-1]] if each.charts), [])
+        used = [name for each in looks for name in each.used]
+        whole = outcome.model_copy(update={"charts": charts, "used": used})
+        return whole.answer("\n\n".join([*self._looks, *code]), self._datasets)
 
     def _without_guesses(self, code: str, outcome: Outcome) -> Outcome:
         """The sentence was written before the result existed, so what it types may be a guess."""
-        typed, literals = figures.typed_into_answer(code)
-        evidence = "\n".join([*self._evidence, literals])
-        guesses = figures.unsupported(typed, evidence)
-        guesses += figures.unsupported_names(typed, evidence, self._datasets)
+        typed, others = literals(code)
+        text, shapes = " | ".join(typed), _shapes(self._datasets, outcome)
+        guesses = figures.unsupported(text, self._evidence(*self._history, *others, *shapes))
+        # An earlier answer's table names every region, which is no ground for picking one now.
+        named = self._evidence(*self._questions, *others)
+        guesses += figures.unsupported_names(text, named, self._datasets)
         if not guesses:
             return outcome
-        if self._has_guessed and (outcome.table or outcome.charts):
-            return outcome.model_copy(update={"text": "", "value": None})
+        value = None if str(outcome.value) in typed else outcome.value
+        bare = outcome.model_copy(update={"text": "", "value": value})
+        if self._has_guessed and bare.is_final:
+            return bare
         self._has_guessed = True
         raise _not_computed(guesses)
+
+    def _evidence(self, *texts: str) -> str:
+        looks = [f"{code}\n{outcome.printed}" for code, outcome in self._looks.items()]
+        return "\n".join([*texts, *looks])
+
+
+def _shapes(datasets: Sequence[Dataset], outcome: Outcome) -> list[str]:
+    """Sizes and periods, which a sentence may state without computing them."""
+    facts = [str(outcome.table.row_count)] if outcome.table else []
+    for profile in (dataset.profile for dataset in datasets):
+        dates = [column for column in profile.columns if column.type in ("date", "datetime")]
+        facts += [str(profile.row_count), str(len(profile.columns))]
+        facts += [str(end)[:4] for column in dates for end in (column.minimum, column.maximum)]
+    return facts
 
 
 def _not_computed(guesses: list[str]) -> Retry:
     return Retry(prompt("unsupported", guesses=", ".join(guesses)), "unsupported_figures")
-
-
-def code_in(reply: str) -> str:
-    """The reply's Python. Small models split it over blocks, or leave the language out."""
-    blocks = [(m["language"].lower(), m["code"]) for m in CODE_BLOCK.finditer(reply)]
-    python = [code for language, code in blocks if language in ("python", "python3", "py")]
-    unnamed = [code for language, code in blocks if not language]
-    return "\n".join(textwrap.dedent(code).strip() for code in python or unnamed[:1])

@@ -1,6 +1,5 @@
 """Find figures and names that the model typed but that nothing it was shown supports."""
 
-import ast
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -11,12 +10,12 @@ from analysis.results import Dataset
 NUMBER = re.compile(r"(?<![A-Za-z_\d])\d+(?:(?:[.,]|[ \u00a0\u202f](?=\d{3}\b))\d+)*(?:e[+-]?\d+)?")
 LIST_MARKER = re.compile(r"^\s*\d{1,2}[.)]\s", re.MULTILINE)
 SCALES = {
-    re.compile(r"\s*(%|％|per ?cent|points?\b|pp\b)", re.I): -2,
-    re.compile(r"\s*(k\b|thousand|千|천)", re.I): 3,
+    re.compile(r"\s*(%|％|(?:st|nd|rd|th) percentile|per ?cent|points?\b|pp\b)", re.I): -2,
+    re.compile(r"\s*(k\b|thousand|tsd|тыс|千|천)", re.I): 3,
     re.compile(r"\s*(万|만)"): 4,
-    re.compile(r"\s*(mn?\b|mio|million|百万)", re.I): 6,
+    re.compile(r"\s*(mn?\b|mio|mill[ió]|млн|百万)", re.I): 6,
     re.compile(r"\s*(億|亿|억)"): 8,
-    re.compile(r"\s*(bn?\b|billion|mrd|milliard)", re.I): 9,
+    re.compile(r"\s*(bn?\b|billion|mrd|milliard|млрд)", re.I): 9,
 }
 
 
@@ -27,31 +26,18 @@ def unsupported(text: str, evidence: str) -> list[str]:
     return [m[0] for m in NUMBER.finditer(text) if not _supported(m[0], text[m.end() :], known)]
 
 
-def unsupported_names(text: str, evidence: str, datasets: Sequence[Dataset]) -> list[str]:
+def unsupported_names(
+    text: str, evidence: str, datasets: Sequence[Dataset], *, may_list: bool = False
+) -> list[str]:
     """Cell values that `text` names and `evidence` does not: a guess at the winner, say."""
     columns = [column for dataset in datasets for column in dataset.profile.columns]
-    names = {name for column in columns for name in column.common if len(name) > 3}
     evidence = " ".join([evidence, *(column.name for column in columns)]).casefold()
-    return sorted(
-        name
-        for name in names
-        if name.casefold() not in evidence and re.search(rf"\b{re.escape(name)}\b", text)
-    )
-
-
-def typed_into_answer(code: str) -> tuple[str, str]:
-    """The literal text and value that code gives to `answer`, and all its other literals."""
-    tree = ast.parse(code)
-    typed = [
-        part
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "answer"
-        for argument in [*node.args, *(keyword.value for keyword in node.keywords)]
-        for part in (argument.values if isinstance(argument, ast.JoinedStr) else [argument])
-        if isinstance(part, ast.Constant)
-    ]
-    others = [n for n in ast.walk(tree) if isinstance(n, ast.Constant) and n not in typed]
-    return " | ".join(str(n.value) for n in typed), " | ".join(str(n.value) for n in others)
+    guesses = set()
+    for column in columns:
+        named = [n for n in column.common if n in text and re.search(rf"\b{re.escape(n)}\b", text)]
+        if not (may_list and len(named) >= min(3, len(column.common))):
+            guesses |= {n for n in named if len(n) > 3 and n.casefold() not in evidence}
+    return sorted(guesses)
 
 
 def _supported(written: str, after: str, known: set[Decimal]) -> bool:
@@ -62,7 +48,10 @@ def _supported(written: str, after: str, known: set[Decimal]) -> bool:
 
 
 def _rounds_from(known: set[Decimal], figure: Decimal, power: int) -> bool:
-    half_step = Decimal(5).scaleb(int(figure.as_tuple().exponent) - 1 + power)
+    last_place = int(figure.as_tuple().exponent)
+    if last_place == 0 and figure >= 1000:  # 1,235,000 is rounded too, down to two digits
+        last_place = min(int(figure.normalize().as_tuple().exponent), figure.adjusted() - 1)
+    half_step = Decimal(5).scaleb(last_place - 1 + power)
     return any(abs(number - figure.scaleb(power)) <= half_step for number in known)
 
 

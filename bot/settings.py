@@ -10,7 +10,7 @@ import persona
 from analysis.results import Problem
 
 ENV_FILE = Path(".env")
-Url = Annotated[str, Field(pattern=r"^https?://[^/\s]+\S*$")]
+Url = Annotated[str, Field(pattern=r"^https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/\S*)?$")]
 
 
 class Settings(BaseSettings):
@@ -74,9 +74,13 @@ class Settings(BaseSettings):
 def load() -> Settings:
     try:
         return Settings()
+    except UnicodeError:
+        raise Problem("cannot_open", file=str(ENV_FILE), why="save it as UTF-8 text") from None
     except ValidationError as invalid:
         first = invalid.errors()[0]
         why = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "string_pattern_mismatch":
+            why = "give a whole address, such as https://host/v1"
         raise Problem("bad_setting", name=variable(str(first["loc"][0])), why=why) from None
 
 

@@ -96,10 +96,13 @@ async def _replay(runner: Runner, code: str, datasets: list[Dataset]) -> Reply:
         return Reply(problems=[problem.note])
     if outcome.error:
         return Reply(problems=[Note.of("script_failed", error=outcome.error)])
-    text = "\n".join(filter(None, [outcome.printed.rstrip(), outcome.text]))
-    if not (text or outcome.is_final):
+    output = outcome.printed.rstrip()
+    if outcome.is_final:
+        said = [Note.of("script_printed", output=output)] if output else []
+        return Reply(said=said, answer=outcome.answer(code, datasets))
+    if not output:
         return Reply(problems=[Note.of("script_no_result")])
-    return Reply(answer=outcome.model_copy(update={"text": text}).answer(code, datasets))
+    return Reply(answer=outcome.model_copy(update={"text": output}).answer(code, datasets))
 
 
 async def _load(
@@ -146,7 +149,8 @@ def _named(paths: Sequence[Path]) -> list[tuple[str, Path]]:
     for path in paths:
         _require_file(path)
     uses = Counter(path.name for path in paths)
-    return [(path.name if uses[path.name] == 1 else str(path), path) for path in paths]
+    names = [path.name if uses[path.name] == 1 else str(path) for path in paths]
+    return list(zip((name.encode(errors="replace").decode() for name in names), paths, strict=True))
 
 
 def _require_file(path: Path) -> None:

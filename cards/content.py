@@ -19,12 +19,17 @@ class Grid:
 
 def sentence(answer: Answer) -> str:
     """The model's sentence, or one of ours for code that only gave a result."""
-    if answer.text:
-        return answer.text
-    if isinstance(answer.value, bool):
-        return say("yes" if answer.value else "no")
-    if isinstance(answer.value, int | float | str):
-        return say("result_value", value=format_column("", [answer.value])[0])
+    text, value = answer.text, answer.value
+    if isinstance(value, bool):
+        return text or say("yes" if value else "no")
+    if isinstance(value, int | float | str):
+        shown = format_column("", [value])[0]
+        if not text:
+            return say("result_value", value=shown)
+        if not (answer.table or shown.casefold() in text.casefold() or any(map(str.isdigit, text))):
+            return f"{text} {shown}"  # a sentence such as "Total revenue:"
+    if text:
+        return text
     if answer.table and not answer.table.row_count:
         return say("result_empty")
     return say("result_table" if answer.table else "result_chart")

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 from analysis.results import Cell
 
-LABEL_WORDS = {"id", "code", "zip", "postcode", "year", "yr", "phone", "sku", "no", "nr", "index"}
+LABEL_WORDS = {"id", "code", "zip", "postcode", "phone", "sku", "no", "nr", "number", "index"}
 SIGNIFICANT = 4
 ROUNDING = Context(prec=60, rounding=ROUND_HALF_UP)
 
@@ -14,7 +14,7 @@ ROUNDING = Context(prec=60, rounding=ROUND_HALF_UP)
 def is_label(name: str) -> bool:
     """True for a column whose numbers name things rather than measure them."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
-    return bool(words) and words[-1].lower() in LABEL_WORDS and "per" not in words
+    return name.lower() == "year" or (bool(words) and words[-1].lower() in LABEL_WORDS)
 
 
 def is_number(cell: object) -> bool:

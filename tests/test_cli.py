@@ -3,7 +3,6 @@
 import json
 import socket
 import subprocess
-import sysconfig
 from pathlib import Path
 
 import pytest
@@ -106,6 +105,7 @@ def test_run_takes_code_copied_from_a_card(sheetmate, tmp_path):
     [
         ("print(df.units.sum())", 0, "20\n"),
         ("open('/etc/hostname').read()", 1, "PermissionError"),
+        ("print('step 1'); df.units.max()", 0, "step 1\n\nThe result is 9"),
         ("total = 1", 1, "gave no result"),
     ],
 )
@@ -126,7 +126,7 @@ def test_run_reports_how_the_script_ended(sheetmate, tmp_path, script, status, s
         ("ask -q hi", {"SHEETMATE_MODEL": ""}, "Set SHEETMATE_MODEL"),
         ("ask -q hi", {"SHEETMATE_MAX_TURNS": "0"}, "SHEETMATE_MAX_TURNS is not valid"),
         ("ask -q hi", {"SHEETMATE_PERSONA": "../x"}, "choose from analyst, gilgamesh"),
-        ("ask -q hi", {"OPENAI_BASE_URL": "localhost"}, "OPENAI_BASE_URL is not valid"),
+        ("ask -q hi", {"OPENAI_BASE_URL": "http://localhost:port"}, "OPENAI_BASE_URL is not valid"),
         ("serve", {}, "--playground"),
         ("serve --port 70000", {}, "--port"),
         ("serve", {"MicrosoftAppId": "id"}, "set MicrosoftAppPassword, MicrosoftAppTenantId"),
@@ -134,7 +134,7 @@ def test_run_reports_how_the_script_ended(sheetmate, tmp_path, script, status, s
         ("serve", CREDENTIALS | {"SHEETMATE_GRAPH_URL": "http://localhost"}, "https://"),
         (
             "serve --playground",
-            {"SHEETMATE_DATA_DIR": f"{sysconfig.get_path('stdlib')}/data"},
+            {"SHEETMATE_DATA_DIR": "/usr/lib/sheetmate-data"},
             "can read",
         ),
     ],
@@ -149,6 +149,8 @@ def test_refusals_exit_2_with_the_cause(sheetmate, tmp_path, command, settings, 
 def test_settings_come_from_a_dotenv_file_too(sheetmate, tmp_path):
     (tmp_path / ".env").write_text("SHEETMATE_MAX_TURNS=7\nUNRELATED=1\n")
     assert "0 of 7" in sheetmate("ask", "-q", "help").stdout
+    (tmp_path / ".env").write_text("SHEETMATE_MAX_TURNS=7\n", encoding="utf-16")
+    assert "save it as UTF-8" in sheetmate("ask", "-q", "help").stderr
 
 
 def test_a_data_folder_or_port_in_use_is_refused(sheetmate, cloud, tmp_path):

@@ -34,11 +34,6 @@ class Tables(Mapping[str, pd.DataFrame]):
     def newest(self) -> pd.DataFrame:
         return self[list(self._files)[-1]]
 
-    @property
-    def columns(self) -> set[str]:
-        """The columns that the opened files came with."""
-        return {name for frame in self._mapped for name in frame.columns}
-
 
 def _open(file: int) -> pd.DataFrame:
     mapped = pa.py_buffer(mmap.mmap(file, 0, access=mmap.ACCESS_READ))

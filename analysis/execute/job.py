@@ -15,11 +15,11 @@ import numpy as np
 import pandas as pd
 
 from analysis import warming
-from analysis.execute import charts
+from analysis.execute import charts, habits
 from analysis.execute.frames import Tables
-from analysis.execute.layout import lay_out
+from analysis.execute.layout import is_drawing, lay_out
 
-SCRIPT = "<code>"
+SCRIPT, LAST = "<code>", "<last expression>"
 LONGEST_OUTPUT = 6000
 LONGEST_ERROR = 600
 
@@ -44,6 +44,7 @@ def preload(sealed: bool) -> None:
     pd.set_option("display.max_columns", 40, "display.width", 200, "display.min_rows", 40)
     pd.set_option("display.float_format", "{:.12g}".format)
     charts.install()
+    habits.install()
     practice = "pd.Series(['a', 'b']).value_counts().plot.bar(title='t')"
     run({"code": practice, "names": [], "most_cells": 1}, [])
 
@@ -59,8 +60,8 @@ def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
     printed = io.StringIO()
     try:
         with contextlib.redirect_stdout(printed):
-            text, value, table = _evaluate(request["code"], tables)
-        outcome = {"text": text, **lay_out(value, table, tables.columns, request["most_cells"])}
+            text, value, table = _evaluate(request["code"], tables, printed)
+        outcome = {"text": text, **lay_out(value, table, request["most_cells"])}
         outcome["charts"] = [
             {"png": base64.b64encode(png).decode(), "title": title}
             for png, title in charts.collect()
@@ -72,7 +73,7 @@ def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
     return outcome | {"printed": _clip(printed.getvalue()), "used": list(tables.opened)}
 
 
-def _evaluate(code: str, tables: Tables) -> tuple[str, object, object]:
+def _evaluate(code: str, tables: Tables, printed: io.StringIO) -> tuple[str, object, object]:
     """The sentence, value and table given to `answer`, or else the code's last expression."""
     answers: list[tuple[str, object, object]] = []
 
@@ -88,10 +89,13 @@ def _evaluate(code: str, tables: Tables) -> tuple[str, object, object]:
         names["df"] = tables.newest()
     last = tree.body[-1] if tree.body else None
     if isinstance(last, ast.Expr):
-        target = ast.Name("result", ast.Store())
+        target = ast.Name(LAST, ast.Store())
         tree.body[-1] = ast.copy_location(ast.Assign([target], last.value), last)
     exec(compile(ast.fix_missing_locations(tree), SCRIPT, "exec"), names)
-    return answers[0] if answers else ("", names.get("result"), None)
+    value = names.get(LAST)
+    if (value is None or is_drawing(value)) and not printed.getvalue():
+        value = names.get("result")  # where small models are used to leaving it
+    return answers[0] if answers else ("", value, None)
 
 
 def _reads_df(tree: ast.Module) -> bool:

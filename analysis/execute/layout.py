@@ -12,8 +12,8 @@ import pandas as pd
 LONGEST_CELL = 2000
 
 
-def lay_out(value: Any, table: Any, source_columns: set[str], most_cells: int) -> dict[str, Any]:
-    if _is_drawing(value):
+def lay_out(value: Any, table: Any, most_cells: int) -> dict[str, Any]:
+    if is_drawing(value):
         value = None
     if isinstance(value, pd.DataFrame | pd.Series) or _size(value) > most_cells:
         value, table = None, value if table is None else table
@@ -21,18 +21,18 @@ def lay_out(value: Any, table: Any, source_columns: set[str], most_cells: int) -
         table = value
     return {
         "value": _json(value),
-        "table": None if table is None else _table(_frame(table), source_columns, most_cells),
+        "table": None if table is None else _table(_frame(table), most_cells),
     }
 
 
-def _is_drawing(value: Any) -> bool:
+def is_drawing(value: Any) -> bool:
     """Plotting calls return their artists, alone or among other things."""
     if isinstance(value, np.ndarray):
-        return value.dtype == object and _is_drawing(list(value.flat[:1]))
+        return value.dtype == object and is_drawing(list(value.flat[:1]))
     if type(value).__module__.startswith(("matplotlib.", "mpl_toolkits.")):
         return True
     parts = list(value.values()) if isinstance(value, dict) else value
-    return isinstance(parts, list | tuple) and any(map(_is_drawing, parts[:8]))
+    return isinstance(parts, list | tuple) and any(map(is_drawing, parts[:8]))
 
 
 def _is_collection(value: Any) -> bool:
@@ -60,8 +60,8 @@ def _listed(part: Any) -> Any:
     return part if isinstance(part, Mapping | pd.Series) else list(part)
 
 
-def _table(frame: pd.DataFrame, source_columns: set[str], most_cells: int) -> dict[str, Any]:
-    labelled = _index_has_labels(frame, source_columns)
+def _table(frame: pd.DataFrame, most_cells: int) -> dict[str, Any]:
+    labelled = _index_has_labels(frame)
     shown = frame.iloc[: max(1, most_cells // max(1, frame.shape[1]))]
     names = [_heading(name) for name in frame.columns]
     columns = [_cells(shown.iloc[:, n]) for n in range(frame.shape[1])]
@@ -71,14 +71,13 @@ def _table(frame: pd.DataFrame, source_columns: set[str], most_cells: int) -> di
     return {"columns": names, "rows": list(zip(*columns, strict=True)), "row_count": len(frame)}
 
 
-def _index_has_labels(frame: pd.DataFrame, source_columns: set[str]) -> bool:
-    """False when the index is only the row numbers that filtering and sorting leave behind."""
+def _index_has_labels(frame: pd.DataFrame) -> bool:
+    """False for mere row numbers. In doubt it is true: a stray number beats a lost label."""
     index = frame.index
     if any(name is not None for name in index.names) or not pd.api.types.is_integer_dtype(index):
         return True
-    numbers_only = all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
-    counts_from_zero = index.empty or (index.min(), index.max()) == (0, len(index) - 1)
-    return numbers_only and not counts_from_zero and source_columns.isdisjoint(frame.columns)
+    is_default = isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1)
+    return not is_default and all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
 
 
 def _heading(name: Any) -> str:

@@ -74,6 +74,8 @@ class Core:
             reply.said.append(Note.of("was_reset"))
         elif command == "files":
             reply.said += [] if reply.files else [Note.of("no_files")]
+        elif not command and message.epoch is not None:
+            reply.said.append(Note.of("empty_box"))
         elif command == "help" or not (reply.files or reply.problems):
             reply.said.append(Note.of("help", used=len(conversation.turns), limit=self.max_turns))
         if conversation.datasets:

@@ -10,6 +10,8 @@ from cards.reply import Reply
 
 # Other failures to fetch a file may pass, so the file is tried again when it is next met.
 LASTING = {"file_elsewhere", "file_gone", "file_too_large", "not_a_file"}
+# Beside a table these are only illustrations, and no reason to hold its question back.
+NO_TABLE = {"file_is_image", "file_is_pdf"}
 
 
 async def take_in(
@@ -32,6 +34,9 @@ async def take_in(
         if any(each.name == dataset.name for each in conversation.datasets):
             reply.notes.append(Note.of("file_replaced").about(dataset.name))
         conversation.datasets.append(dataset)
+    if len(conversation.datasets) > had:
+        reply.notes += [each for each in reply.problems if each.key in NO_TABLE]
+        reply.problems = [each for each in reply.problems if each.key not in NO_TABLE]
     return conversation.datasets[had:]
 
 

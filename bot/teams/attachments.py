@@ -7,6 +7,7 @@ from pathlib import Path
 from yarl import URL
 
 from analysis.results import Note, Problem
+from bot.conversation.commands import command_in
 from bot.conversation.message import Attachment
 from bot.settings import Settings
 from bot.storage.conversations import Conversation, digest
@@ -36,6 +37,8 @@ class Attachments:
             found = await self._find(activity, conversation)
         except Problem as problem:
             return [Attachment(ref=activity.key, name="", content=problem.note)]
+        if command_in(activity.words) == "forget":  # it only needs to know what not to fetch again
+            return [Attachment(ref=ref, name="", content=Note.of("file_gone")) for ref, *_ in found]
         return [
             Attachment(ref=ref, name=name[:LONGEST_NAME], content=await _try(save, folder / ref))
             for ref, name, save in found

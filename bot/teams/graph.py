@@ -68,7 +68,7 @@ class Graph:
                 return [await self._post(place, [*base, "messages", activity.id], fresh=True)]
             thread = [*base, "messages", root]
             own = await self._post(place, [*thread, "replies", activity.id], fresh=True)
-            return [await self._post(place, thread, fresh=False), own] if with_root else [own]
+            return [*await self._root(place, thread), own] if with_root else [own]
         except Refused as refused:
             if refused.status not in DENIED:
                 raise Problem("graph_down") from refused
@@ -87,6 +87,14 @@ class Graph:
         if item.file is None or item.remote_item is not None:
             raise Problem("not_a_file")
         return item
+
+    async def _root(self, place: str, path: list[str]) -> list[Post]:
+        try:
+            return [await self._post(place, path, fresh=False)]
+        except Refused as refused:
+            if refused.status != 404:  # its replies outlive a deleted post
+                raise
+        return []
 
     async def _post(self, place: str, path: list[str], *, fresh: bool) -> Post:
         # Graph allows one read a second in each channel, and learns of a new post a little late.

@@ -5,6 +5,7 @@ import logging
 import time
 from dataclasses import dataclass
 
+import stamina
 from pydantic import TypeAdapter
 
 from analysis.results import Note, Problem
@@ -22,6 +23,8 @@ from cards.reply import Reply
 
 log = logging.getLogger(__name__)
 
+BAD_CARD = (400, 413)
+PATIENCE_SECONDS = 900
 ATTACHMENTS = TypeAdapter(list[Attachment])
 
 
@@ -88,18 +91,30 @@ class Turns:
                 return await self._send(entry, activity, reply_card(version))
             except Refused as refused:
                 log.warning("The card for message %s was refused: %s", entry.key, refused)
-                if refused.status not in (400, 413):
+                if refused.status not in BAD_CARD:
                     raise
         await self._send(entry, activity, reply_card(_apology(entry, activity)))
 
     async def _send(self, entry: Entry, activity: Activity, card: Json) -> None:
-        if entry.placeholder:
+        """Outlast an outage: the conversation's later replies could not be sent either."""
+        async for attempt in stamina.retry_context(
+            _may_pass, attempts=None, timeout=PATIENCE_SECONDS, wait_initial=1, wait_max=30
+        ):
+            with attempt:
+                await self._replace_or_post(entry.placeholder, activity, card)
+
+    async def _replace_or_post(self, working: str | None, activity: Activity, card: Json) -> None:
+        if working:
             try:
-                return await connector.replace(self.client, activity, entry.placeholder, card)
+                return await connector.replace(self.client, activity, working, card)
             except Refused as refused:
-                if refused.status != 404:  # someone deleted the working card
+                if refused.wait() or refused.status in BAD_CARD:
                     raise
         await connector.post(self.client, activity, card)
+
+
+def _may_pass(error: BaseException) -> bool | float:
+    return error.wait() if isinstance(error, Refused) else isinstance(error, Problem)
 
 
 def _without_charts(reply: Reply) -> Reply | None:

@@ -3,10 +3,11 @@
 import pytest
 from aiohttp import web
 
-from analysis.analyst import Inquiry, code_in
+from analysis.analyst import Inquiry
 from analysis.model import Model
 from analysis.prompts import system_prompt
 from analysis.results import Problem
+from analysis.scripts import code_in
 from tests.samples import TOTAL
 from tests.standins.model import API_KEY, Held, completion, error, python
 
@@ -61,6 +62,8 @@ async def test_printing_lets_the_model_look_further_and_explain(ask, model):
         "The total is 8,400.",
         python("answer('The total is 8,400.')"),
         python("answer('It is', value=8400)"),
+        python("said = 'It is 8,400 for ' + str(len(df)); answer(said)"),
+        python("answer('It is 8,400 for {0:.2f}'.format(len(df)))"),
     ],
 )
 async def test_an_invented_figure_goes_back_and_is_never_shown(ask, model, invention):
@@ -82,6 +85,42 @@ async def test_a_winner_typed_before_the_result_goes_back_and_then_is_left_out(a
 
     model.will_say(python("answer(f'North sold {df[df.region == \"North\"].units.sum()}.')"))
     assert (await ask("and the top of the map?")).text == "North sold 5."
+
+
+async def test_a_winner_in_prose_needs_a_run_but_a_list_of_values_does_not(ask, model):
+    model.will_say("South sold the most.", "The regions are North, South and West.")
+    assert (await ask()).text.startswith("The regions")
+    assert "South" in model.requests[1][-1]["content"]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "f'Across all 6 rows of 2026: {df.units.sum()}'",
+        "f'The 75th percentile is {df.units.quantile(0.75)}'",
+        "f'North: {df.groupby(df.region).units.sum().North}'",
+        "'North' if df.units.sum() > 5 else 'South'",
+        "'{0:.1f} in all'.format(df.units.sum())",
+    ],
+)
+async def test_computed_sentences_pass_at_once(ask, model, sentence):
+    model.will_say(python(f"answer({sentence})"))
+    assert (await ask()).text
+
+
+@pytest.mark.parametrize(
+    "code", ["answer(f'It is {df[df.units > 99].units.mean()}')", "n = 1; answer('It is {n}')"]
+)
+async def test_a_sentence_with_no_value_in_it_goes_back(ask, model, code):
+    model.will_say(python(code), TOTAL)
+    assert (await ask()).value == 7151
+
+
+async def test_an_answer_typed_from_a_look_keeps_its_source_code_and_chart(ask, model):
+    look = "df.units.plot(); print(df.revenue.sum())"
+    model.will_say(python(look), python("answer('It is 7,151.')"))
+    answer = await ask()
+    assert answer.code.startswith(look) and len(answer.sources) == len(answer.charts) == 1
 
 
 async def test_a_sentence_may_repeat_the_question_and_the_codes_own_numbers(ask, model):
@@ -132,7 +171,9 @@ async def test_reasoning_before_the_reply_is_not_run(ask, model):
     ("reply", "code"),
     [
         ("No code here.", ""),
-        ("```\na\n```", "a"),
+        ("```\ndf\n```", "df"),
+        ("The total is:\n```\n7151.0\n```", ""),
+        ("``` python\na\n```", "a"),
         ("```Python\r\na\r\n```\r\n", "a"),
         ("```py\na\n```\nthen\n```python\nb\n```", "a\nb"),
         ("```python\na\n```\nOutput:\n```\n5\n```", "a"),

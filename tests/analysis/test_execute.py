@@ -43,7 +43,9 @@ VALUES = {
 TABLES = {
     "df.groupby('region').units.sum().head(1)": (["region", "units"], [["North", 5]]),
     "df.nlargest(1, 'units')[['region']]": (["region"], [["West"]]),
-    "df.nlargest(1, 'units')[['units']]": (["units"], [[9]]),
+    "df.nlargest(1, 'units')[['units']]": (["", "units"], [[3, 9]]),
+    "pd.Series({2025: 1, 2026: 2}, name='units')": (["", "units"], [[2025, 1], [2026, 2]]),
+    "df.units.groupby(np.where(df.units > 3, 1, 0)).sum()": (["", "units"], [[0, 7], [1, 13]]),
     "pd.Series({2025: 1, 2026: 2})": (["", "value"], [[2025, 1], [2026, 2]]),
     "df.groupby(['region', 'units']).size().head(1)": (
         ["region", "units", "value"],
@@ -103,6 +105,45 @@ async def test_charts(runner, sales, code):
     image = Image.open(io.BytesIO(chart.png)).convert("RGB")
     assert max(image.size) <= 1024 and len(chart.png) < 60_000
     assert image.getpixel((0, 0)) == (255, 255, 255) and len(image.getcolors()) > 8
+
+
+@pytest.mark.parametrize(
+    ("code", "count"),
+    [
+        (
+            "df.groupby('region').units.sum().plot.bar(); df.units.plot.bar()",
+            2,
+        ),
+        ("df.groupby('region').units.sum().plot.bar(); df.units.plot.hist()", 2),
+        ("for c in ['units', 'revenue']: df.groupby('region')[c].sum().plot.bar()", 1),
+        ("for _, part in df.groupby('region'): part.set_index('date').units.plot()", 1),
+        ("for n in (1, 2): plt.plot([n]); plt.savefig('a.png'); plt.clf()", 2),
+        ("plt.plot([1]); plt.savefig('a.png'); plt.show()", 1),
+    ],
+)
+async def test_plots_share_a_chart_only_if_they_share_its_labels(runner, sales, code, count):
+    assert len((await runner.execute(code, [sales])).charts) == count
+
+
+@pytest.mark.parametrize(
+    ("plot", "texts", "expected"),
+    [
+        ("pd.Series({2025: 1, 2026: 2}).plot()", "ax.get_xticklabels()", {"2025", "2026"}),
+        ("pd.Series([200, 800]).plot.bar(logy=True)", "ax.get_yticklabels()", {"200", "800"}),
+        ("pd.Series([2e6]).plot.bar()", "ax.get_yticklabels()", {"1,000,000"}),
+        ("pd.Series([2131290.2]).plot.bar()", "ax.bar_label(ax.containers[0])", {"2,131,290"}),
+    ],
+)
+async def test_chart_numbers_are_plain(runner, plot, texts, expected):
+    code = f"ax = {plot}; plt.savefig('a.png'); [text.get_text() for text in {texts}]"
+    assert expected <= set((await runner.execute(code, [])).value)
+
+
+async def test_a_variable_named_result_does_not_hide_what_was_printed(runner, sales):
+    outcome = await runner.execute(
+        "result = df\nif len(result): print(result.units.sum())", [sales]
+    )
+    assert (outcome.is_final, outcome.printed) == (False, "20\n")
 
 
 async def test_cjk_labels_are_drawn_with_real_glyphs(runner):

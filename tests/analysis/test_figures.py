@@ -14,6 +14,7 @@ OUTPUT = "North 1234567.891\nshare 0.4335\nday 2026-03-09\n12 345\np 1.5e-05\nch
         "43% or 43.4 percent",
         "on 9 March 2026, or 09.03.2026",
         "12 and 345",
+        "about 1,235,000, or 1,200,000",
         "p = 0.000015",
         "fell by 17.3",
         "1. Q3 was best\n2. H1 was not",
@@ -28,6 +29,7 @@ def test_rounded_scaled_and_local_forms_are_supported(text):
     [
         ("It is 1,234,569.", "1,234,569"),
         ("about 1.3 million", "1.3"),
+        ("about 1,000,000", "1,000,000"),
         ("43 orders", "43"),
         ("44%", "44"),
         ("売上は999円です", "999"),

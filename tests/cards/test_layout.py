@@ -29,7 +29,8 @@ def card_of(**answer):
         ("flux", [3.246502e21, 1.5e-9], ["3.247e+21", "1.5e-9"]),
         ("period", [2025, 2026], ["2025", "2026"]),
         ("OrderID", [100234, 2**60 + 1], ["100234", "1152921504606846977"]),
-        ("sales per year", [100234], ["100,234"]),
+        ("Order number", [100234], ["100234"]),
+        ("units last year", [100234], ["100,234"]),
         ("paid", [100234], ["100,234"]),
         ("mixed", ["007", True], ["007", "True"]),
     ],
@@ -70,6 +71,8 @@ def test_the_largest_reply_still_fits():
     ("answer", "sentence"),
     [
         ({"value": 1234.5}, "The result is 1,234.50"),
+        ({"text": "Total:", "value": 7151}, "Total: 7,151"),
+        ({"text": "West leads.", "value": "West"}, "West leads."),
         ({"value": 0}, "The result is 0"),
         ({"value": False}, "No."),
         ({"table": Table(columns=["a"], rows=[], row_count=0)}, "The result has no rows."),

@@ -62,6 +62,20 @@ def test_forget_leaves_nothing_on_disk_and_does_not_fetch_the_first_post_again(
     assert len(cloud.called("download.aspx")) == 1
 
 
+def test_forget_as_the_first_mention_never_fetches_the_first_post(thread, bot, cloud):
+    name = f"canary-{uuid.uuid4().hex}"
+    thread.say("the export", {f"{name}.csv": SALES}, mention=False)
+    thread.ask("forget")
+    assert "no file in this conversation" in thread.ask("files").text
+    assert not cloud.called("download.aspx") and name.encode() not in bot.stored()
+
+
+def test_an_empty_box_is_pointed_out(thread):
+    assert thread.press(thread.ask("", FILES), "Ask", question=" ").text.startswith(
+        "The box was empty"
+    )
+
+
 def test_a_file_sent_while_forget_waits_its_turn_is_kept(thread, model, cloud):
     model.will_say(held := Held(TOTAL))
     thread.say("total?", FILES)

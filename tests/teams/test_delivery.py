@@ -46,8 +46,15 @@ def test_sends_are_tried_again_when_teams_throttles(chat, cloud):
 def test_the_answer_is_posted_anew_if_there_is_no_working_card_to_replace(chat, cloud):
     cloud.fail(POST, 500, times=1)
     assert "0 of 3" in chat.ask("help").text
-    cloud.fail(PUT, 404, times=1)
-    assert "0 of 3" in chat.ask("help").text
+    for status in (404, 500):
+        cloud.fail(PUT, status, times=1)
+        assert "0 of 3" in chat.ask("help").text
+
+
+def test_an_answer_outlasts_an_outage(chat, cloud):
+    cloud.fail(PUT, 503, times=6)
+    chat.ask("help")
+    assert [len(post.cards) for post in chat.posts()] == [2]
 
 
 def test_a_card_refused_as_too_large_goes_without_its_chart(chat, cloud, model):

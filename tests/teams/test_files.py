@@ -36,6 +36,18 @@ def test_a_reply_with_its_own_file_has_both_and_its_own_is_df(thread, model):
     assert "['sales.csv', 'goals.csv'] ['region', 'goal']" in card.text
 
 
+def test_a_first_post_that_is_gone_does_not_block_its_thread(thread, cloud):
+    root = thread.say("deleted since", mention=False)
+    cloud.fail(f"messages/{root['id']}$", 404)
+    assert "6 rows" in thread.ask("", FILES).text
+
+
+def test_a_pdf_beside_the_table_is_noted_and_holds_nothing_back(thread, model):
+    model.will_say(TOTAL)
+    card = thread.ask("total?", {"deck.pdf": b"%PDF-1.7"} | FILES)
+    assert "7,151.00" in card.text and "deck.pdf: This is a PDF" in card.text
+
+
 def test_a_new_file_of_the_same_name_replaces_the_old(thread, model):
     thread.ask("", FILES)
     model.will_say(TOTAL)
