@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import io
 import sys
 from pathlib import Path
 
@@ -51,6 +52,8 @@ def parser() -> argparse.ArgumentParser:
 
 def main() -> int:
     options = parser().parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters that a file has
+        sys.stdout.reconfigure(errors="backslashreplace")
 
     from analysis.results import Note, Problem
     from cards.terminal import printable

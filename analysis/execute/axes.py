@@ -14,6 +14,7 @@ def tidy(axes: Axes, figure_inches: float) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         _plain_numbers(axis)
     _whole_steps(axes)
+    _legend_beside(axes)
     room = int(figure_inches * axes.get_position().width * LETTERS_ACROSS)
     title = axes.get_title().splitlines()
     axes.title.set_text("\n".join(textwrap.fill(line, max(room, 20)) for line in title))
@@ -37,6 +38,14 @@ def _plain_numbers(axis: Axis) -> None:
         return
     axis.set_major_formatter("{x:,.15g}")
     axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def _legend_beside(axes: Axes) -> None:
+    """Inside, it hides data. Beside, it needs short names and no neighbouring axes."""
+    legend = axes.get_legend()
+    if legend and len(axes.figure.axes) == 1 and all(len(t.get_text()) < 20 for t in legend.texts):
+        legend.set_loc("upper left")
+        legend.set_bbox_to_anchor((1, 1))
 
 
 def _whole_steps(axes: Axes) -> None:
