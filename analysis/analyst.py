@@ -105,6 +105,7 @@ class Inquiry:
         # An earlier answer's table names every region, which is no ground for picking one now.
         named = self._evidence(*self._questions, *others)
         guesses += figures.unsupported_names(text, named, self._datasets)
+        guesses += [] if self._looks else figures.picked_names(text, others, self._datasets)
         if not guesses:
             return outcome
         value = None if str(outcome.value) in typed else outcome.value

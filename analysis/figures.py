@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from analysis.results import Dataset
+from analysis.results import Column, Dataset
 
 # Digits that continue a Latin word (Q3, H1) are part of a name.
 NUMBER = re.compile(r"(?<![A-Za-z_\d])\d+(?:(?:[.,]|[ \u00a0\u202f](?=\d{3}\b))\d+)*(?:e[+-]?\d+)?")
@@ -34,10 +34,24 @@ def unsupported_names(
     evidence = " ".join([evidence, *(column.name for column in columns)]).casefold()
     guesses = set()
     for column in columns:
-        named = [n for n in column.common if n in text and re.search(rf"\b{re.escape(n)}\b", text)]
+        named = _named(text, column)
         if not (may_list and len(named) >= min(3, len(column.common))):
             guesses |= {n for n in named if len(n) > 3 and n.casefold() not in evidence}
     return sorted(guesses)
+
+
+def picked_names(text: str, literals: Sequence[str], datasets: Sequence[Dataset]) -> list[str]:
+    """Values that `text` singles out, though the code works on their rivals too."""
+    picks = set()
+    for column in (column for dataset in datasets for column in dataset.profile.columns):
+        rivals, named = set(column.common).intersection(literals), set(_named(text, column))
+        if named < rivals:
+            picks |= named
+    return sorted(picks)
+
+
+def _named(text: str, column: Column) -> list[str]:
+    return [n for n in column.common if n in text and re.search(rf"\b{re.escape(n)}\b", text)]
 
 
 def _supported(written: str, after: str, known: set[Decimal]) -> bool:

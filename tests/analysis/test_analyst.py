@@ -87,6 +87,15 @@ async def test_a_winner_typed_before_the_result_goes_back_and_then_is_left_out(a
     assert (await ask("and the top of the map?")).text == "North sold 5."
 
 
+async def test_a_winner_picked_by_hand_from_two_computed_rivals_goes_back(ask, model):
+    sums = "north, west = (df[df.region == name].units.sum() for name in ('North', 'West'))"
+    model.will_say(
+        python(f"{sums}\nanswer(f'North sold most: {{north}}.')"),
+        python(f"{sums}\nanswer(f'North {{north}}, West {{west}}.')"),
+    )
+    assert (await ask("North or West?")).text == "North 5, West 10."
+
+
 async def test_a_winner_in_prose_needs_a_run_but_a_list_of_values_does_not(ask, model):
     model.will_say("South sold the most.", "The regions are North, South and West.")
     assert (await ask()).text.startswith("The regions")
