@@ -83,7 +83,9 @@ class Inquiry:
     def _prose(self, text: str) -> Answer:
         """Talk, or the explanation of what earlier steps printed."""
         evidence = self._evidence(*self._history)
-        guesses = figures.unsupported(text, f"{describe(self._datasets)}\n{evidence}")
+        # A profile holds so many figures that, with nothing run, a guess would often match one.
+        known = [describe(self._datasets)] if self._looks else _shapes(self._datasets)
+        guesses = figures.unsupported(text, "\n".join([*known, evidence]))
         guesses += figures.unsupported_names(text, evidence, self._datasets, may_list=True)
         if guesses:
             raise _not_computed(guesses)
@@ -100,7 +102,8 @@ class Inquiry:
     def _without_guesses(self, code: str, outcome: Outcome) -> Outcome:
         """The sentence was written before the result existed, so what it types may be a guess."""
         typed, others = literals(code)
-        text, shapes = " | ".join(typed), _shapes(self._datasets, outcome)
+        text, shapes = " | ".join(typed), _shapes(self._datasets)
+        shapes += [str(outcome.table.row_count)] if outcome.table else []
         guesses = figures.unsupported(text, self._evidence(*self._history, *others, *shapes))
         # An earlier answer's table names every region, which is no ground for picking one now.
         named = self._evidence(*self._questions, *others)
@@ -120,9 +123,9 @@ class Inquiry:
         return "\n".join([*texts, *looks])
 
 
-def _shapes(datasets: Sequence[Dataset], outcome: Outcome) -> list[str]:
+def _shapes(datasets: Sequence[Dataset]) -> list[str]:
     """Sizes and periods, which a sentence may state without computing them."""
-    facts = [str(outcome.table.row_count)] if outcome.table else []
+    facts = []
     for profile in (dataset.profile for dataset in datasets):
         dates = [column for column in profile.columns if column.type in ("date", "datetime")]
         facts += [str(profile.row_count), str(len(profile.columns))]

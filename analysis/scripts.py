@@ -14,11 +14,12 @@ OUR_NAMES = re.compile(r"\b(df|plt|pd)\b|\b(answer|print)\(|\btables\[")
 
 
 def code_in(reply: str) -> str:
-    """The reply's Python. Small models split it over blocks, or leave the language out."""
+    """The reply's Python. A small model splits it up, or leaves the fence or language out."""
     blocks = [(m["language"].lower(), m["code"]) for m in CODE_BLOCK.finditer(reply)]
     python = [code for language, code in blocks if language in ("python", "python3", "py")]
     unnamed = [code for language, code in blocks if not language and OUR_NAMES.search(code)]
-    return "\n".join(textwrap.dedent(code).strip() for code in python or unnamed[:1])
+    bare = [reply] if OUR_NAMES.search(reply) and _parses(reply) else []
+    return "\n".join(textwrap.dedent(code).strip() for code in python or unnamed[:1] or bare)
 
 
 def literals(code: str) -> tuple[list[str], list[str]]:
@@ -35,6 +36,13 @@ def literals(code: str) -> tuple[list[str], list[str]]:
     others = [str(n.value) for n in nodes if isinstance(n, ast.Constant) and n not in typed]
     others += [node.attr for node in nodes if isinstance(node, ast.Attribute)]  # totals.North
     return [PLACEHOLDER.sub(" ", str(constant.value)) for constant in typed], others
+
+
+def _parses(text: str) -> bool:
+    try:
+        return bool(ast.parse(text).body)
+    except (SyntaxError, ValueError):
+        return False
 
 
 def _typed(node: ast.expr, variables: dict[str, ast.expr]) -> Iterator[ast.Constant]:

@@ -2,9 +2,13 @@
 
 import mmap
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+
+_read_csv = pd.read_csv
+ALREADY_DONE = {"delimiter", "encoding", "low_memory", "parse_dates", "sep"}
 
 
 class Tables(Mapping[str, pd.DataFrame]):
@@ -30,6 +34,14 @@ class Tables(Mapping[str, pd.DataFrame]):
 
     def __len__(self) -> int:
         return len(self._files)
+
+    def read_csv(self, source: Any, **options: Any) -> Any:
+        """Stands in for `pd.read_csv`, with which models open the file out of habit."""
+        if not isinstance(source, str):
+            return _read_csv(source, **options)
+        if source not in self or not options.keys() <= ALREADY_DONE:
+            raise OSError(f"do not read files: use df, or tables[name] for one of {list(self)}")
+        return self[source].copy(deep=False)
 
     def newest(self) -> pd.DataFrame:
         return self[list(self._files)[-1]]

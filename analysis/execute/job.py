@@ -57,6 +57,7 @@ def prepare() -> None:
 
 def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
     tables = Tables(dict(zip(request["names"], files, strict=True)))
+    pd.read_csv = tables.read_csv  # type: ignore[assignment]
     printed = io.StringIO()
     try:
         with contextlib.redirect_stdout(printed):

@@ -96,6 +96,11 @@ async def test_a_winner_picked_by_hand_from_two_computed_rivals_goes_back(ask, m
     assert (await ask("North or West?")).text == "North 5, West 10."
 
 
+async def test_talk_may_give_the_shape_but_not_a_figure_that_is_only_in_the_profile(ask, model):
+    model.will_say("There were 9 returns.", "The file has 6 rows and 4 columns.")
+    assert (await ask()).text == "The file has 6 rows and 4 columns."
+
+
 async def test_a_winner_in_prose_needs_a_run_but_a_list_of_values_does_not(ask, model):
     model.will_say("South sold the most.", "The regions are North, South and West.")
     assert (await ask()).text.startswith("The regions")
@@ -180,6 +185,9 @@ async def test_reasoning_before_the_reply_is_not_run(ask, model):
     ("reply", "code"),
     [
         ("No code here.", ""),
+        ("Thanks", ""),
+        ("The df has no such column.", ""),
+        ("total = df.units.sum()\ntotal", "total = df.units.sum()\ntotal"),
         ("```\ndf\n```", "df"),
         ("The total is:\n```\n7151.0\n```", ""),
         ("``` python\na\n```", "a"),

@@ -37,6 +37,7 @@ VALUES = {
     "len(df.to_csv() + df.to_string() + df.to_markdown() + df.to_json()) > 0": True,
     "def double(n):\n    return n * factor\nfactor = 2\n[double(n) for n in (1, 2)]": [2, 4],
     "answer(df.units.sum())": 20,
+    "import pandas as pd\npd.read_csv('sales.csv', parse_dates=['date']).units.sum()": 20,
     "1 / np.float64(0)": "inf",
 }
 
@@ -175,6 +176,7 @@ async def test_printing_is_bounded_and_is_no_answer(runner, sales):
     [
         ("a = 1\ndf['nope']", "KeyError: 'nope'\nat line 2: df['nope']"),
         ("1 +", "SyntaxError"),
+        ("pd.read_csv('sales.csv', nrows=2)", "do not read files"),
         ("tables['other.csv']", "there are ['sales.csv']"),
         ("df.units.sum", "not a value or a table"),
         ("df.groupby('region')", "not a value or a table"),

@@ -28,7 +28,7 @@ def native(result):
 PROBES = {
     "read": "open(FILE).read()",
     "read through libc": "native(libc.open(FILE.encode(), 0))",
-    "read through pandas": "pd.read_csv(FILE)",
+    "read through pandas": "pd.read_table(FILE)",
     "read through Arrow": "import pyarrow; pyarrow.OSFile(FILE).read()",
     "read by way of a library folder": "open(os.path.dirname(os.__file__) + '/..' * 20 + FILE)",
     "read beside the checkout": "open(PROJECT_FILE).read()",
