@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from analysis import figures
+from analysis.model import Model
 from analysis.prompts import ChatMessage, describe, prompt
 from analysis.results import Answer, Dataset, Problem
 from analysis.runner import Outcome, Runner
 from analysis.scripts import code_in, literals
-
-if TYPE_CHECKING:
-    from analysis.model import Model
 
 MOST_STEPS = 5
 # How Python writes a result that is missing, and what is left where an f-string lacks its f.
@@ -31,7 +28,7 @@ class Inquiry:
 
     def __init__(
         self,
-        model: "Model",
+        model: Model,
         runner: Runner,
         messages: Sequence[ChatMessage],
         datasets: Sequence[Dataset],

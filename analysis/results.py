@@ -1,5 +1,6 @@
 """What analysis hands back. Plain data that round-trips through JSON, with no pandas."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, Self
 
@@ -7,6 +8,9 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 
 Cell = bool | int | float | str | None
 ColumnType = Literal["integer", "number", "date", "datetime", "boolean", "text"]
+
+MOST_CHARTS = 4
+MOST_PIXELS = 1024  # a side; Teams draws nothing larger
 
 
 class Data(BaseModel):
@@ -40,6 +44,10 @@ class Problem(Exception):
     def __init__(self, key: str, /, **params: str | int) -> None:
         super().__init__(key)
         self.note = Note(key=key, params=params)
+
+    @classmethod
+    def of(cls, note: Note) -> Self:
+        return cls(note.key, **note.params)
 
 
 class Table(Data):
@@ -75,12 +83,20 @@ class Profile(Data):
     notes: list[Note] = []
 
 
-class Dataset(Data):
+class File(Data):
+    name: str
+    profile: Profile
+
+
+def assumptions(files: Iterable[File]) -> list[Note]:
+    """What was assumed in reading the files, each note naming its own."""
+    return [note.about(file.name) for file in files for note in file.profile.notes]
+
+
+class Dataset(File):
     """A parsed file. `path` holds it as Arrow and never changes, so it also names the version."""
 
-    name: str
     path: Path
-    profile: Profile
 
 
 class Source(Data):

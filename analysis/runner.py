@@ -12,7 +12,19 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, JsonValue, TypeAdapter
 
-from analysis.results import Answer, Chart, Data, Dataset, Note, Problem, Profile, Source, Table
+from analysis.results import (
+    MOST_CHARTS,
+    MOST_PIXELS,
+    Answer,
+    Chart,
+    Data,
+    Dataset,
+    Note,
+    Problem,
+    Profile,
+    Source,
+    Table,
+)
 from analysis.sandbox.client import MB, Limits, Sandbox, Stopped
 
 log = logging.getLogger(__name__)
@@ -21,9 +33,14 @@ LOAD, EXECUTE = "analysis.tables.job", "analysis.execute.job"
 PNG_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
 
 
+def check_size(size: int, limit_mb: int) -> None:
+    if size > limit_mb * MB:
+        raise Problem("file_too_large", limit=limit_mb)
+
+
 def _fit_to_show(chart: Chart) -> Chart:
     header = chart.png[:24].ljust(24)
-    if not header.startswith(PNG_START) or max(struct.unpack(">II", header[16:])) > 1024:
+    if not header.startswith(PNG_START) or max(struct.unpack(">II", header[16:])) > MOST_PIXELS:
         raise ValueError("not a PNG that a card can hold")
     return chart
 
@@ -40,7 +57,7 @@ class Outcome(Data):
     text: str = ""
     value: JsonValue = None
     table: Annotated[Table, AfterValidator(_rectangular)] | None = None
-    charts: list[Annotated[Chart, AfterValidator(_fit_to_show)]] = Field([], max_length=4)
+    charts: list[Annotated[Chart, AfterValidator(_fit_to_show)]] = Field([], max_length=MOST_CHARTS)
     printed: str = Field("", max_length=10_000)
     error: str = Field("", max_length=20_000)
     used: list[str] = []
@@ -85,8 +102,7 @@ class Runner:
         """Parse `source` into Arrow at `target`. The profile holds the first `rows`, or all."""
         with source.open("rb") as reading:
             size = os.fstat(reading.fileno()).st_size
-            if size > self.max_file_mb * MB:
-                raise Problem("file_too_large", limit=self.max_file_mb)
+            check_size(size, self.max_file_mb)
             roomy = 64 * MB + 16 * size
             limits = Limits(60 + size / MB, self.memory_mb * MB + roomy, roomy, file_size=roomy)
             request = {"max_columns": self.max_columns, "rows": rows}
@@ -99,7 +115,7 @@ class Runner:
                     loaded = Note.of("reading_stopped")
         if isinstance(loaded, Note):
             await asyncio.to_thread(target.unlink)
-            raise Problem(loaded.key, **loaded.params)
+            raise Problem.of(loaded)
         return loaded
 
     async def execute(self, code: str, datasets: Sequence[Dataset]) -> Outcome:

@@ -13,13 +13,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from analysis.results import Chart, Dataset, Note, Problem, Table
+from analysis.results import Chart, Dataset, Note, Problem, Table, assumptions
 from analysis.runner import Runner
 from bot import wiring
 from bot.conversation.message import Attachment, Message
 from bot.settings import Settings
 from cards import terminal as layout
-from cards.reply import File, Reply
+from cards.reply import Reply
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ async def inspect(settings: Settings, path: Path, rows: int | None, as_json: boo
     named, runner = _named([path]), wiring.new_runner(settings)
     with _scratch() as folder:
         async with runner.sandbox:
-            (dataset,) = await _load(runner, named, folder, rows)
-    file, profile = File(name=dataset.name, profile=dataset.profile), dataset.profile
+            (file,) = await _load(runner, named, folder, rows)
+    profile = file.profile
     if as_json:
         print(json.dumps({"tables": [layout.file_json(file)]}))
     else:
@@ -85,7 +85,7 @@ async def run(settings: Settings, script: Path, files: list[Path], printer: Prin
         async with runner.sandbox:
             datasets = await _load(runner, named, folder, rows=0)
             reply = await _replay(runner, code, datasets)
-    reply.notes = [note.about(each.name) for each in datasets for note in each.profile.notes]
+    reply.notes = assumptions(datasets)
     return printer.show(reply)
 
 
@@ -114,7 +114,7 @@ async def _load(
         try:
             profile = await runner.load(path, target, rows)
         except Problem as problem:
-            raise Problem(problem.note.key, **problem.note.about(name).params) from None
+            raise Problem.of(problem.note.about(name)) from None
         datasets.append(Dataset(name=name, path=target, profile=profile))
     return datasets
 
@@ -122,10 +122,10 @@ async def _load(
 def _introduce(reply: Reply, printer: Printer, questions: list[str] | None) -> None:
     """Describe the files to someone at the keyboard. Otherwise just say what was assumed."""
     if reply.problems:
-        raise Problem(reply.problems[0].key, **reply.problems[0].params)
+        raise Problem.of(reply.problems[0])
     if not (questions or printer.as_json):
         printer.show(reply)
-    elif notes := [note.about(file.name) for file in reply.files for note in file.profile.notes]:
+    elif notes := assumptions(reply.files):
         print(layout.reply_text(Reply(notes=notes)), file=sys.stderr)
 
 

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from analysis.results import Answer, Table
+from analysis.results import Answer, File, Table
 from cards import content
 from cards.elements import Json, actions, code, image, small, submit, tables, text
-from cards.reply import File, Reply
+from cards.reply import Reply
 from cards.wording import clip, say, word
 
 # Teams refuses about 100 KB, counted as UTF-16 and without images.

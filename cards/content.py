@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from analysis.results import Answer, Column, Note, Profile, Source, Table
+from analysis.results import Answer, Column, Profile, Source, Table
 from cards.numbers import format_column, is_label, is_number
-from cards.wording import say, word
+from cards.wording import say
 
 
 @dataclass(frozen=True)
@@ -79,14 +79,14 @@ def suggestions(profile: Profile) -> list[str]:
     time = next((c for c in columns if c.type in ("date", "datetime")), None)
     ideas = []
     if measure and group:
-        ideas.append(Note.of("suggest_by_group", measure=measure.name, group=group.name))
+        ideas.append(say("suggest_by_group", measure=measure.name, group=group.name))
     elif group:
-        ideas.append(Note.of("suggest_count", group=group.name))
+        ideas.append(say("suggest_count", group=group.name))
     elif measure:
-        ideas.append(Note.of("suggest_spread", measure=measure.name))
+        ideas.append(say("suggest_spread", measure=measure.name))
     if measure and time:
-        ideas.append(Note.of("suggest_over_time", measure=measure.name))
-    return [*map(word, ideas), say("suggest_summary")]
+        ideas.append(say("suggest_over_time", measure=measure.name))
+    return [*ideas, say("suggest_summary")]
 
 
 def _measures(column: Column) -> bool:

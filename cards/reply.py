@@ -2,12 +2,7 @@
 
 from typing import Literal
 
-from analysis.results import Answer, Data, Note, Profile
-
-
-class File(Data):
-    name: str
-    profile: Profile
+from analysis.results import Answer, Data, File, Note
 
 
 class Reply(Data, frozen=False):

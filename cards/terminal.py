@@ -7,9 +7,9 @@ from typing import Any
 
 from tabulate import tabulate
 
-from analysis.results import Table
+from analysis.results import File, Table
 from cards import content
-from cards.reply import File, Reply
+from cards.reply import Reply
 from cards.wording import clip, say, word
 
 MOST_ROWS, MOST_COLUMNS = 50, 30

@@ -16,17 +16,15 @@ from noto_cjk_sans_jp_regular import FONT_PATH
 from PIL import Image
 
 from analysis.execute.axes import tidy
+from analysis.results import MOST_CHARTS, MOST_PIXELS
 
 STYLE = mpl.rc_params_from_file(
     str(files(__package__) / "house.mplstyle"), use_default_template=False
 )
-MOST_CHARTS = 4
-MOST_PIXELS = 1024  # a side; Teams draws nothing larger
 DOTS_PER_INCH = 128
 
-_finished: dict[
-    Axes, tuple[bytes, str]
-] = {}  # by first axes, as code may clear a figure and reuse it
+# By first axes, as code may clear a figure and reuse it.
+_finished: dict[Axes, tuple[bytes, str]] = {}
 
 
 def install() -> None:

@@ -22,13 +22,13 @@ _FOOTNOTE = re.compile(
 def data_rows(grid: Grid, header: Header) -> tuple[Grid, list[Note]]:
     grid = grid.without((grid.numbers <= header.end) | _equal(grid, [""] * (header.width + 1)))
     notes: list[Note] = []
-    for step in (_footnotes, _repeated_headers, _short_rows):
+    for step in (_footnotes, _repeated_headers):
         drop, note = step(grid, header)
         if note:
             grid = grid.without(drop)
             notes.append(note)
     _refuse_overlong_rows(grid, header)
-    return grid, notes
+    return grid, notes + _short_rows(grid, header)
 
 
 def _equal(grid: Grid, row: Row) -> Mask:
@@ -89,10 +89,9 @@ def _refuse_overlong_rows(grid: Grid, header: Header) -> None:
         raise Problem("rows_longer_than_header", count=int(long.sum()), row=row, text=text)
 
 
-def _short_rows(grid: Grid, header: Header) -> tuple[Mask, Note | None]:
+def _short_rows(grid: Grid, header: Header) -> list[Note]:
     short = grid.lengths < max(map(extent, header.rows), default=header.reach)
-    keep_all = np.zeros(len(grid), bool)
     if not short.any():
-        return keep_all, None
+        return []
     row = int(grid.numbers[short.argmax()])
-    return keep_all, Note.of("short_rows_kept", count=int(short.sum()), row=row)
+    return [Note.of("short_rows_kept", count=int(short.sum()), row=row)]

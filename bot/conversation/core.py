@@ -2,22 +2,19 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from analysis.analyst import Inquiry
+from analysis.model import Model
 from analysis.prompts import recap
-from analysis.results import Note, Problem
+from analysis.results import File, Note, Problem, assumptions
 from analysis.runner import Runner
 from bot.conversation.commands import command_in
 from bot.conversation.files import current, take_in
 from bot.conversation.history import messages_array
 from bot.conversation.message import Message
 from bot.storage.conversations import Conversation, Store, Turn
-from cards.reply import File, Reply
+from cards.reply import Reply
 from persona import Persona
-
-if TYPE_CHECKING:
-    from analysis.model import Model
 
 LONGEST_QUESTION = 4000
 WORTH_RETRYING = {
@@ -35,7 +32,7 @@ class Core:
 
     store: Store
     runner: Runner
-    model: "Model"
+    model: Model
     persona: Persona
     max_turns: int
     max_files: int
@@ -64,7 +61,7 @@ class Core:
             return
         new = await take_in(message.attachments, conversation, reply, self.runner, self.max_files)
         if reply.question:
-            reply.notes += [note.about(each.name) for each in new for note in each.profile.notes]
+            reply.notes += assumptions(new)
             await self._question(message, conversation, reply)
             return
         shown = current(conversation.datasets) if command == "files" else new

@@ -53,7 +53,7 @@ async def _load(
     if not isinstance(content, Note) or content.key in LASTING:
         conversation.seen.add(attachment.ref)
     if isinstance(content, Note):
-        raise Problem(content.key, **content.params)
+        raise Problem.of(content)
     if len(conversation.datasets) >= max_files:
         raise Problem("too_many_files", limit=max_files)
     path = conversation.new_table_path()

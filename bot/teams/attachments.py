@@ -7,13 +7,14 @@ from pathlib import Path
 from yarl import URL
 
 from analysis.results import Note, Problem
+from analysis.runner import check_size
 from bot.conversation.commands import command_in
 from bot.conversation.message import Attachment
 from bot.settings import Settings
 from bot.storage.conversations import Conversation, digest
 from bot.teams.activity import Activity
 from bot.teams.client import Client
-from bot.teams.downloads import check_size, download
+from bot.teams.downloads import download
 from bot.teams.graph import Graph, Post, Reference
 
 PERSONAL_FILE = "application/vnd.microsoft.teams.file.download.info"

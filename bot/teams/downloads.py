@@ -7,6 +7,7 @@ import aiohttp
 from yarl import URL
 
 from analysis.results import Problem
+from analysis.runner import check_size
 from analysis.sandbox.client import MB
 from bot.teams.client import Client, Refused, retries
 
@@ -30,11 +31,6 @@ async def download(
         raise Problem("download_refused" if denied else "download_failed") from refused
     except ValueError:
         raise Problem("file_elsewhere") from None
-
-
-def check_size(size: int, limit_mb: int) -> None:
-    if size > limit_mb * MB:
-        raise Problem("file_too_large", limit=limit_mb)
 
 
 def _wants_token(url: URL) -> bool:

@@ -78,9 +78,9 @@ class Graph:
     async def item(self, activity: Activity, post: Post, file: Reference) -> Item:
         try:
             folder = await self._folder(activity, post)
-            *parents, last = path_under(folder.web_url, file)
+            path = path_under(folder.web_url, file)
             base = address(self._url, "drives", folder.drive, "items", folder.id)
-            item = Item.model_validate(await self._get(address(f"{base}:", *parents, last)))
+            item = Item.model_validate(await self._get(address(f"{base}:", *path)))
         except Refused as refused:
             other = "file_gone" if refused.status == 404 else "download_failed"
             raise Problem("file_permission" if refused.status in DENIED else other) from refused
