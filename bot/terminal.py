@@ -125,7 +125,7 @@ def _introduce(reply: Reply, printer: Printer, questions: list[str] | None) -> N
         raise Problem.of(reply.problems[0])
     if not (questions or printer.as_json):
         printer.show(reply)
-    elif notes := assumptions(reply.files):
+    elif notes := reply.notes + assumptions(reply.files):
         print(layout.reply_text(Reply(notes=notes)), file=sys.stderr)
 
 

@@ -77,6 +77,13 @@ def test_a_failed_question_exits_1_and_the_rest_are_still_asked(sheetmate, model
     assert [line["status"] for line in lines(done)] == ["failed", "answered"]
 
 
+def test_ask_says_which_file_it_passed_over(sheetmate, tmp_path):
+    (tmp_path / "deck.pdf").write_bytes(b"%PDF-1.7")
+    assert (
+        "deck.pdf: This is a PDF" in sheetmate("ask", "sales.csv", "deck.pdf", "-q", "help").stderr
+    )
+
+
 def test_a_cell_cannot_drive_the_terminal(sheetmate, model):
     model.will_say(python("answer('a\\x1b[Jb', table=['c\\x1b]0;d\\x07'])"))
     assert "\x1b" not in sheetmate("ask", "sales.csv", "-q", "show").stdout

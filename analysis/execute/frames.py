@@ -14,7 +14,7 @@ ALREADY_DONE = {"delimiter", "encoding", "low_memory", "parse_dates", "sep"}
 class Tables(Mapping[str, pd.DataFrame]):
     def __init__(self, files: dict[str, int]) -> None:
         self._files = files
-        self._mapped: list[pd.DataFrame] = []
+        self._mapped: dict[str, pd.DataFrame] = {}
         self.opened: dict[str, pd.DataFrame] = {}
 
     def __getitem__(self, name: str) -> pd.DataFrame:
@@ -22,8 +22,8 @@ class Tables(Mapping[str, pd.DataFrame]):
             raise KeyError(f"no table {name!r}; there are {list(self._files)}")
         if name not in self.opened:
             # Mapped columns are read-only. While the original lives, pandas copies on write.
-            self._mapped.append(_open(self._files[name]))
-            self.opened[name] = self._mapped[-1].copy(deep=False)
+            self._mapped[name] = _open(self._files[name])
+            self.opened[name] = self._mapped[name].copy(deep=False)
         return self.opened[name]
 
     def __contains__(self, name: object) -> bool:
@@ -41,7 +41,8 @@ class Tables(Mapping[str, pd.DataFrame]):
             return _read_csv(source, **options)
         if source not in self or not options.keys() <= ALREADY_DONE:
             raise OSError(f"do not read files: use df, or tables[name] for one of {list(self)}")
-        return self[source].copy(deep=False)
+        self.get(source)  # opens it, and counts it as read
+        return self._mapped[source].copy(deep=False)
 
     def newest(self) -> pd.DataFrame:
         return self[list(self._files)[-1]]

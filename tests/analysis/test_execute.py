@@ -37,6 +37,7 @@ VALUES = {
     "len(df.to_csv() + df.to_string() + df.to_markdown() + df.to_json()) > 0": True,
     "def double(n):\n    return n * factor\nfactor = 2\n[double(n) for n in (1, 2)]": [2, 4],
     "answer(df.units.sum())": 20,
+    "df['units'] = 0\npd.read_csv('sales.csv').units.sum()": 20,
     "import pandas as pd\npd.read_csv('sales.csv', parse_dates=['date']).units.sum()": 20,
     "1 / np.float64(0)": "inf",
 }
