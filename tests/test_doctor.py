@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.samples import FILES
+from tests.samples import FILES, SALES
 from tests.standins.identity import APP_ID, HOST_ID, TENANT, new_certificate
 from tests.standins.model import API_KEY, error
-from tests.standins.program import CREDENTIALS, NO_CREDENTIALS, NO_MODEL, Bot
+from tests.standins.program import CREDENTIALS, NO_CREDENTIALS, NO_MODEL, Bot, run
 from tests.standins.teams import SITE, Chat, GroupChat
 
 SOUND = CREDENTIALS | {
@@ -23,13 +23,14 @@ OTHER_ID = str(uuid.UUID(int=7))
 
 
 @pytest.fixture
-def examine(sheetmate, cloud, model, bot):
+def examine(cloud, model, bot, tmp_path):
     """Gives each subject's findings, as "STATE words"."""
     cloud.ingress = bot.url
+    (tmp_path / "sales.csv").write_bytes(SALES)
 
     def examine(*link, reply="Hi.", **settings):
         model.will_say(*[reply] * (reply is not None))
-        done, found = sheetmate("doctor", *link, **SOUND | settings), {}
+        done, found = run(cloud, tmp_path, "doctor", *link, **SOUND | settings), {}
         for state, subject, words in re.findall(r"(?m)^(\w+) +(.{15}) (.+)$", done.stdout):
             found[subject.strip()] = f"{found.get(subject.strip(), '')}{state} {words}\n"
         assert done.returncode == int("FAIL" in done.stdout) and "Traceback" not in done.stderr
@@ -58,7 +59,7 @@ def link_to(place, activity):
 
 def test_a_sound_set_up_passes_every_check_and_is_left_as_it_was(examine, thread, tmp_path):
     thread.compose("the first post")
-    found = examine(link_to(thread, thread.compose("a reply", FILES, mention=False)))
+    found = examine(link_to(thread, thread.compose("a reply", FILES, mention=False)), cold=True)
     assert {words[:2] for words in found.values()} == {"ok"}
     assert ", ".join(found) == (
         "Settings, Sandbox, Database, File store, Model, Public address, Personal chat, "

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,9 +10,10 @@ import requests
 
 from bot.local import convert
 from bot.local.hub import PREFERRED, SMALLER
+from tests.samples import SALES
 from tests.standins.cloud import wait_for
 from tests.standins.hub import tiny_model
-from tests.standins.program import NO_CREDENTIALS, NO_MODEL, Bot
+from tests.standins.program import NO_CREDENTIALS, NO_MODEL, Bot, run
 from tests.standins.screen import Screen
 from tests.standins.teams import Chat
 
@@ -28,8 +30,9 @@ def gguf(tmp_path_factory):
 
 
 @pytest.fixture
-def ask(sheetmate):
-    return lambda **settings: sheetmate("ask", "-q", "hi", "--json", **NO_MODEL | settings)
+def ask(cloud, tmp_path):
+    (tmp_path / "sales.csv").write_bytes(SALES)
+    return partial(run, cloud, tmp_path, "ask", "-q", "hi", "--json", **NO_MODEL)
 
 
 def assert_answered_by(done, name):

@@ -58,7 +58,7 @@ def test_a_new_process_waits_then_takes_the_conversation_over(start, cloud, mode
 
 def test_it_outlasts_a_restart_of_the_database_in_mid_turn(start, cloud, model, postgres):
     model.will_say(held := Held(TOTAL))
-    with start("only") as bot:
+    with start("only", cold=True) as bot:
         chat = Chat(cloud, bot)
         chat.ask("", FILES)
         asked = chat.say("total?")

@@ -4,6 +4,7 @@ The server is started with an empty environment and never sees a request or a us
 worker inherits warm libraries and nothing else.
 """
 
+import gc
 import importlib
 import json
 import os
@@ -92,9 +93,12 @@ def _keep_only(channel: int) -> None:
 
 def main() -> None:
     names, folders = json.loads(sys.argv[1])
+    gc.disable()  # imports make no garbage, and looking for it takes a quarter of their time
     jobs = {name: importlib.import_module(name) for name in names}
     for job in jobs.values():
         job.preload(sealed=not folders)
+    gc.freeze()
+    gc.enable()
     serve(socket.socket(fileno=0), jobs, [Path(folder) for folder in folders])
 
 

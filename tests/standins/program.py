@@ -4,16 +4,20 @@ import os
 import re
 import subprocess
 import sys
+from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import requests
 
 from tests.standins.cloud import wait_for
+from tests.standins.forking import Parent
 from tests.standins.identity import APP_ID, HOST_SECRET, SECRET, TENANT
 from tests.standins.model import API_KEY
 
 # Set SHEETMATE_COMMAND to test a copy that is installed elsewhere.
-COMMAND = os.environ.get("SHEETMATE_COMMAND") or str(Path(sys.executable).with_name("sheetmate"))
+ELSEWHERE = os.environ.get("SHEETMATE_COMMAND")
+COMMAND = ELSEWHERE or str(Path(sys.executable).with_name("sheetmate"))
 ADDRESS = re.compile(r"(?:Listening on|Open) (http://(.+):(\d+)/\S+)\n")
 CREDENTIALS = {
     "MicrosoftAppId": APP_ID,
@@ -32,11 +36,38 @@ def environment(cloud, **settings):
     return cloud.network | model | host | hub | {"SHEETMATE_MODEL": "scripted"} | settings
 
 
+@cache
+def _parent(cloud):
+    return Parent(cloud.network)
+
+
+def _launch(cloud, arguments, cold, **how):
+    """Only a cold start shows that a command imports all that it needs. A fork is quicker."""
+    launch = subprocess.Popen if cold or ELSEWHERE else _parent(cloud).fork
+    with Path(os.devnull).open() as nothing:
+        return launch([COMMAND, *arguments], stdin=nothing, **how)
+
+
+def run(cloud, folder, *arguments, cold=False, **settings):
+    """One command, to its end, with nothing typed."""
+    how = {"cwd": folder, "env": environment(cloud, **settings)}
+    with TemporaryFile("w+", encoding="utf-8") as out, TemporaryFile("w+", encoding="utf-8") as err:
+        process = _launch(cloud, arguments, cold, stdout=out, stderr=err, **how)
+        try:
+            status = process.wait(90)
+        finally:
+            process.kill()
+        out.seek(0)
+        err.seek(0)
+        return subprocess.CompletedProcess(arguments, status, out.read(), err.read())
+
+
 class Bot:
     """`sheetmate serve`, working in `folder`."""
 
-    def __init__(self, cloud, folder, playground=False, **settings):
+    def __init__(self, cloud, folder, playground=False, cold=False, **settings):
         self.folder, self.playground = folder, playground
+        self._launch = partial(_launch, cloud, cold=cold, cwd=folder)
         self._environment = environment(cloud, **({} if playground else CREDENTIALS) | settings)
         self._http = requests.Session()
         self._http.trust_env = False
@@ -53,11 +84,9 @@ class Bot:
         return (self.folder / "log").read_text()
 
     def start(self, port="0"):
-        command = [COMMAND, "serve", "--port", port, *["--playground"] * self.playground]
+        arguments = ["serve", "--port", port, *["--playground"] * self.playground]
         with (self.folder / "log").open("w") as log:
-            self.process = subprocess.Popen(
-                command, cwd=self.folder, env=self._environment, stdout=log, stderr=log
-            )
+            self.process = self._launch(arguments, env=self._environment, stdout=log, stderr=log)
         wait_for(lambda: ADDRESS.search(self.log) or self.process.poll() is not None, 90)
         assert self.process.poll() is None, self.log
         self.address, self.host, port = ADDRESS.search(self.log).groups()

@@ -65,7 +65,7 @@ def test_a_card_refused_as_too_large_goes_without_its_chart(chat, cloud, model):
 
 
 def test_files_history_and_the_count_survive_a_restart(cloud, model, tmp_path):
-    with Bot(cloud, tmp_path) as bot:
+    with Bot(cloud, tmp_path, cold=True) as bot:
         thread = Thread(cloud, bot)
         model.will_say(BY_REGION, BY_MONTH)
         first = thread.ask("which region?", FILES)

@@ -1,0 +1,116 @@
+"""Run a command in a fork of a process that has done its imports, which take most of a start-up.
+
+The fork has its own id, folder, environment and streams, and ends as any Python program does.
+"""
+
+import atexit
+import gc
+import importlib
+import json
+import os
+import runpy
+import select
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+
+# The commands, and what their libraries import on first use.
+IMPORTS = """
+    bot.app bot.cli bot.doctor.checkup bot.terminal.commands
+    openai.resources.chat psycopg sqlalchemy.dialects.postgresql sqlalchemy.dialects.sqlite
+"""
+
+
+class Parent:
+    """Every fork inherits `environment`: aiohttp reads whom to trust when it is imported."""
+
+    def __init__(self, environment):
+        self._orders, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            process = subprocess.Popen(
+                [sys.executable, "-P", __file__],
+                env=environment,
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
+            )
+        atexit.register(process.kill)
+
+    def fork(self, command, cwd, env, stdin, stdout, stderr):
+        order = json.dumps([command, str(cwd), env]).encode()
+        ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            files = [file.fileno() for file in (theirs, stdin, stdout, stderr)]
+            socket.send_fds(self._orders, [order], files)
+        return Fork(ours)
+
+
+class Fork:
+    """As much of Popen as the tests use. `news` brings the process's id, then its status."""
+
+    def __init__(self, news):
+        self._news, self.pid, self.returncode = news, int(news.recv(16)), None
+
+    def poll(self, timeout=0):
+        if self.returncode is None and select.select([self._news], [], [], timeout)[0]:
+            with self._news:
+                self.returncode = int(self._news.recv(16))
+        return self.returncode
+
+    def wait(self, timeout=None):
+        assert self.poll(timeout) is not None, "it did not end in time"
+        return self.returncode
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
+
+
+def _serve():
+    gc.disable()
+    for name in IMPORTS.split():
+        importlib.import_module(name)
+    gc.freeze()  # or a fork's collections would copy every page
+    gc.enable()
+    with socket.socket(fileno=os.dup(0)) as orders:
+        while True:
+            order, files, _, _ = socket.recv_fds(orders, 1 << 16, 4)
+            if not order:
+                return
+            if not os.fork():  # left unreaped until the tests end
+                break
+            for file in files:
+                os.close(file)
+    _fork_and_watch(files[0])
+    _become(*json.loads(order), streams=files[1:])
+
+
+def _fork_and_watch(news):
+    """Returns only in the fork."""
+    if pid := os.fork():
+        os.write(news, b"%d" % pid)
+        os.write(news, b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        os._exit(0)
+    os.close(news)
+
+
+def _become(command, cwd, env, streams):
+    for standard, file in enumerate(streams):
+        os.dup2(file, standard)
+        os.close(file)
+    os.chdir(cwd)
+    os.environ.update(env)
+    sys.argv = command
+    runpy.run_path(command[0], run_name="__main__")
+
+
+if __name__ == "__main__":
+    _serve()
