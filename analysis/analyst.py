@@ -1,12 +1,12 @@
 """The analyst loop: ask the model, run its code, and send back whatever needs another step."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from analysis import figures
 from analysis.model import Model
 from analysis.prompts import ChatMessage, describe, opening, prompt
-from analysis.results import Answer, Dataset, Note, Problem, Progress, unwatched
+from analysis.results import Answer, Dataset, Note, Problem, Progress, tables_in, unwatched
 from analysis.runner import Outcome, Runner
 from analysis.scripts import code_in, literals
 
@@ -33,12 +33,14 @@ class Inquiry:
         voice: str,
         exchange: Sequence[ChatMessage],
         datasets: Sequence[Dataset],
+        word: Callable[[Note], str],
         progress: Progress = unwatched,
     ) -> None:
         self._progress = progress
         self._model = model
         self._runner = runner
-        self._messages = [*opening(voice, datasets, by_example=model.is_local), *exchange]
+        self._described = describe(datasets, word)
+        self._messages = [*opening(voice, self._described, by_example=model.is_local), *exchange]
         self._datasets = datasets
         self._history = [message["content"] for message in exchange]
         self._questions = [message["content"] for message in exchange if message["role"] == "user"]
@@ -87,7 +89,7 @@ class Inquiry:
         """Talk, or the explanation of what earlier steps printed."""
         evidence = self._evidence(*self._history)
         # A profile holds so many figures that, with nothing run, a guess would often match one.
-        known = [describe(self._datasets)] if self._looks else _shapes(self._datasets)
+        known = [self._described] if self._looks else _shapes(self._datasets)
         guesses = figures.unsupported(text, "\n".join([*known, evidence]))
         guesses += figures.unsupported_names(text, evidence, self._datasets, may_list=True)
         if guesses:
@@ -128,8 +130,8 @@ class Inquiry:
 
 def _shapes(datasets: Sequence[Dataset]) -> list[str]:
     """Sizes and periods, which a sentence may state without computing them."""
-    facts = []
-    for profile in (dataset.profile for dataset in datasets):
+    facts = [str(len(parts)) for d in datasets for parts in (d.tables, d.members) if parts[1:]]
+    for profile in tables_in(datasets):
         dates = [column for column in profile.columns if column.type in ("date", "datetime")]
         facts += [str(profile.row_count), str(len(profile.columns))]
         facts += [str(end)[:4] for column in dates for end in (column.minimum, column.maximum)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from analysis.results import Column, Dataset
+from analysis.results import Column, Dataset, tables_in
 
 # Digits that continue a Latin word (Q3, H1) are part of a name.
 NUMBER = re.compile(r"(?<![A-Za-z_\d])\d+(?:(?:[.,]|[ \u00a0\u202f](?=\d{3}\b))\d+)*(?:e[+-]?\d+)?")
@@ -30,7 +30,7 @@ def unsupported_names(
     text: str, evidence: str, datasets: Sequence[Dataset], *, may_list: bool = False
 ) -> list[str]:
     """Cell values that `text` names and `evidence` does not: a guess at the winner, say."""
-    columns = [column for dataset in datasets for column in dataset.profile.columns]
+    columns = [column for table in tables_in(datasets) for column in table.columns]
     evidence = " ".join([evidence, *(column.name for column in columns)]).casefold()
     guesses = set()
     for column in columns:
@@ -43,7 +43,7 @@ def unsupported_names(
 def picked_names(text: str, literals: Sequence[str], datasets: Sequence[Dataset]) -> list[str]:
     """Values that `text` singles out, though the code works on their rivals too."""
     picks = set()
-    for column in (column for dataset in datasets for column in dataset.profile.columns):
+    for column in (column for table in tables_in(datasets) for column in table.columns):
         rivals, named = set(column.common).intersection(literals), set(_named(text, column))
         if named < rivals:
             picks |= named

@@ -1,6 +1,6 @@
 """What analysis hands back. Plain data that round-trips through JSON, with no pandas."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Literal, Self
 
@@ -25,7 +25,10 @@ class Data(BaseModel):
 
 
 class Note(Data):
-    """Something to tell the user, as a key into the message catalogues of `cards`."""
+    """Something to tell the user, as a key into the message catalogues of `cards`.
+
+    The parameter `file` names what it is about, and `instead` the choice that would undo it.
+    """
 
     key: str
     params: dict[str, str | int] = {}
@@ -35,7 +38,8 @@ class Note(Data):
         return cls(key=key, params=params)
 
     def about(self, file: str) -> "Note":
-        return Note(key=self.key, params=self.params | {"file": file})
+        """A note that already names a part of the file keeps that name."""
+        return Note(key=self.key, params={"file": file} | self.params)
 
 
 Progress = Callable[[Note], None]
@@ -74,6 +78,7 @@ class Chart(Data):
 class Column(Data):
     name: str
     type: ColumnType
+    unit: str = ""
     missing: int = 0
     distinct: int | None = None
     minimum: Cell = None
@@ -82,37 +87,85 @@ class Column(Data):
     common: list[str] = []
 
 
+class Span(Data):
+    """Some bytes of a dataset's stored file."""
+
+    start: int
+    size: int
+
+
 class Profile(Data):
     """What is known of a table without opening it."""
 
+    name: str
+    """The file's name, followed after a slash by the sheet or member if it has such parts."""
     row_count: int
     columns: list[Column]
     rows: list[list[Cell]]
     notes: list[Note] = []
+    other_headers: dict[str, str] = {}
+    """Other choices of header, each with the start of its row."""
+    span: Span
+    set_aside: Span | None = None
+    """The total rows that were taken out."""
+
+
+class Member(Data):
+    """A text, or something in a zip, that is kept as it is."""
+
+    name: str
+    span: Span
 
 
 class File(Data):
     name: str
-    profile: Profile
+    tables: list[Profile] = []
+    main: str = ""
+    """The table that questions are about, unless they name another."""
+    members: list[Member] = []
+    notes: list[Note] = []
+    unread: list[Note] = []
+    """Why some of its tables are missing."""
 
-
-def assumptions(files: Iterable[File]) -> list[Note]:
-    """What was assumed in reading the files, each note naming its own."""
-    return [note.about(file.name) for file in files for note in file.profile.notes]
+    @property
+    def main_table(self) -> Profile | None:
+        return next((table for table in self.tables if table.name == self.main), None)
 
 
 class Dataset(File):
-    """A parsed file. `path` holds it as Arrow and never changes, so it also names the version."""
+    """A parsed file. `path` holds its parts and never changes, so it also names the version."""
 
     path: Path
+    choices: dict[str, list[str]] = {}
+    """How users have corrected its reading, by the name of the file or of a table."""
+
+    @property
+    def original(self) -> Path:
+        """Where a conversation keeps the file as it came."""
+        return self.path.with_suffix(".original")
+
+
+def current(datasets: Sequence[Dataset]) -> list[Dataset]:
+    """The newest file of each name, oldest first."""
+    newest = {dataset.name: dataset for dataset in datasets}
+    return [dataset for dataset in datasets if newest[dataset.name] is dataset]
+
+
+def tables_in(files: Iterable[File]) -> list[Profile]:
+    return [table for file in files for table in file.tables]
+
+
+def main_table(files: Sequence[File]) -> Profile | None:
+    """That of the newest file with any."""
+    return next(filter(None, (file.main_table for file in reversed(files))), None)
 
 
 class Source(Data):
-    """A table that an answer read."""
+    """A table or a member that an answer read."""
 
     name: str
     version: str
-    row_count: int
+    row_count: int | None
 
 
 class Answer(Data):

@@ -3,7 +3,10 @@
 import importlib
 import io
 import pkgutil
+import zoneinfo
 from contextlib import suppress
+from functools import cache
+from zoneinfo._zoneinfo import ZoneInfo as PurePythonZone  # type: ignore[import-not-found]
 
 import pyarrow as pa
 import pyarrow.csv
@@ -16,6 +19,12 @@ def start_arrow() -> None:
     """
     pa.enable_signal_handlers(False)  # they need a pipe and a further thread
     pyarrow.csv.read_csv(io.BytesIO(b"a\n1\n"), pyarrow.csv.ReadOptions(use_threads=True))
+
+
+@cache  # zoneinfo keeps a zone only while something holds it
+def load_time_zones() -> list[zoneinfo.ZoneInfo]:
+    kinds = (zoneinfo.ZoneInfo, PurePythonZone)  # pandas uses both
+    return [kind(name) for name in zoneinfo.available_timezones() for kind in kinds]
 
 
 def import_whole(*packages: str) -> None:

@@ -16,7 +16,7 @@ DONE, FAILED, REFUSED, INTERRUPTED = 0, 1, 2, 130
 
 
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(prog="sheetmate", description="Ask questions about CSV files.")
+    top = argparse.ArgumentParser(prog="sheetmate", description="Ask questions about tables.")
     commands = top.add_subparsers(dest="command", required=True)
 
     serve = commands.add_parser("serve", help="run the browser chat, or with credentials the bot")
@@ -49,6 +49,14 @@ def parser() -> argparse.ArgumentParser:
 
     for command in (ask, inspect, run):
         command.add_argument("--json", action="store_true", help="print JSON")
+    for command in (inspect, run):
+        command.add_argument(
+            "--say",
+            action="append",
+            default=[],
+            metavar="TEXT",
+            help='a correction, such as "read with day first"; may be repeated',
+        )
     for command in (ask, run):
         command.add_argument(
             "--out",
@@ -116,11 +124,13 @@ async def _in_terminal(settings: "Settings", options: argparse.Namespace) -> boo
     from bot.terminal import commands, console
 
     if options.command == "inspect":
-        return await commands.inspect(settings, options.file, options.rows, options.json)
+        return await commands.inspect(
+            settings, options.file, options.say, options.rows, options.json
+        )
     printer = console.Printer(options.json, options.out)
     if options.command == "ask":
         return await commands.ask(settings, options.files, options.questions, printer)
-    return await commands.run(settings, options.script, options.files, printer)
+    return await commands.run(settings, options.script, options.files, options.say, printer)
 
 
 def _port(text: str) -> int:

@@ -98,8 +98,8 @@ class Settings(BaseSettings):
     max_files: int = Field(20, gt=0, le=200)
     """Files in a conversation, replaced ones included."""
     max_file_mb: PositiveInt = 500
-    """The largest file."""
-    max_columns: PositiveInt = 2000
+    """The largest file, before and after unpacking."""
+    max_columns: int = Field(2000, gt=0, le=20_000)
     """The widest file."""
     run_seconds: PositiveInt = 30
     """How long one run of generated code may take."""

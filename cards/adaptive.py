@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from analysis.results import Answer, File, Table
-from cards import content
+from cards import content, readings
 from cards.elements import Json, actions, code, image, small, submit, tables, text
+from cards.readings import Assumption, Button
 from cards.reply import Reply
 from cards.wording import clip, say, word
 
@@ -20,13 +21,14 @@ class Room:
     columns: int
     letters: int
     notes: int
+    files: int
 
 
 ROOMS = [
-    Room(rows=24, columns=13, letters=6000, notes=20),
-    Room(rows=12, columns=13, letters=6000, notes=20),
-    Room(rows=12, columns=7, letters=4000, notes=10),
-    Room(rows=5, columns=4, letters=2000, notes=3),
+    Room(rows=24, columns=13, letters=6000, notes=60, files=200),
+    Room(rows=12, columns=13, letters=6000, notes=30, files=200),
+    Room(rows=12, columns=7, letters=4000, notes=10, files=20),
+    Room(rows=5, columns=4, letters=2000, notes=3, files=5),
 ]
 
 
@@ -71,9 +73,14 @@ def _body(reply: Reply, room: Room) -> Iterator[Json]:
     yield from (text(word(note)) for note in reply.said)
     if reply.answer:
         yield from _answer(reply.answer, room)
-    for file in reply.files:
-        yield from _file(file, room, alone=len(reply.files) == 1)
-    yield from _notes([word(note) for note in reply.notes], room)
+    if left := len(reply.files[: -room.files]):
+        yield small(say("files_cut", count=left))
+    for file in reply.files[-room.files :]:
+        yield from [] if reply.question else _file(file, room, alone=len(reply.files) == 1)
+        assumed = readings.assumptions(file, named=bool(reply.question))
+        yield from _notes(assumed, max(1, room.notes // len(reply.files)), reply.epoch)
+    yield from _notes([Assumption(word(note)) for note in reply.notes], room.notes, reply.epoch)
+    yield from _other_readings(reply, room)
     if reply.answer and reply.answer.code:
         yield from _workings(reply.answer.code, content.provenance(reply.answer.sources), room)
     if reply.parting:
@@ -95,39 +102,50 @@ def _table(table: Table, room: Room) -> list[Json]:
 
 def _file(file: File, room: Room, *, alone: bool) -> Iterator[Json]:
     yield text(file.name, size="Medium", weight="Bolder")
-    yield text(content.shape(file.profile), spacing="None", isSubtle=True)
-    if alone:
-        yield from _table(content.column_table(file.profile), room)
-    yield from _notes([word(note) for note in file.profile.notes], room)
+    yield text(content.summary(file), spacing="None", isSubtle=True)
+    for table in content.overview(file) if alone else []:
+        yield from _table(table, room)
 
 
-def _notes(notes: list[str], room: Room) -> Iterator[Json]:
-    yield from (text(note, spacing="Small", size="Small") for note in notes[: room.notes])
-    if left := len(notes[room.notes :]):
+def _notes(notes: list[Assumption], most: int, epoch: int) -> Iterator[Json]:
+    for note in notes[:most]:
+        yield (
+            text(note.text) if note.is_question else text(note.text, spacing="Small", size="Small")
+        )
+        yield from [_button(note.button, epoch, "Small")] if note.button else []
+    if left := len(notes[most:]):
         yield small(say("notes_cut", count=left))
+
+
+def _other_readings(reply: Reply, room: Room) -> Iterator[Json]:
+    if buttons := readings.other_readings(reply)[: room.notes]:
+        items = [_button(button, reply.epoch, "Small") for button in buttons]
+        yield from _folded("read_otherwise", [*items, small(say("read_otherwise_more"))])
 
 
 def _workings(source: str, provenance: str, room: Room) -> Iterator[Json]:
     yield small(provenance, spacing="Default")
-    toggle = {"type": "Action.ToggleVisibility", "title": say("code"), "targetElements": ["code"]}
-    yield actions(toggle, spacing="Small")
     cut = [small(say("code_cut"))] if len(source) > room.letters else []
-    items = [code(source[: room.letters]), *cut]
-    yield {
-        "type": "Container",
-        "id": "code",
-        "isVisible": False,
-        "style": "emphasis",
-        "items": items,
-    }
+    yield from _folded("code", [code(source[: room.letters]), *cut])
+
+
+def _folded(name: str, items: list[Json]) -> Iterator[Json]:
+    toggle = {"type": "Action.ToggleVisibility", "title": say(name), "targetElements": [name]}
+    yield actions(toggle, spacing="Small")
+    yield {"type": "Container", "id": name, "isVisible": False, "style": "emphasis", "items": items}
 
 
 def _offers(reply: Reply) -> Iterator[Json]:
-    for title, words in content.buttons(reply):
-        button = submit(title, action="ask", question=words, epoch=reply.epoch)
-        yield actions(button, spacing="Small" if reply.files else "Default")
+    is_first = bool(reply.files) and not reply.question
+    for button in content.buttons(reply):
+        yield _button(button, reply.epoch, "Small" if is_first else "Default")
     if "follow_up" in reply.offers:
-        yield _question_box("first_question" if reply.files else "follow_up", reply.epoch)
+        yield _question_box("first_question" if is_first else "follow_up", reply.epoch)
+
+
+def _button(button: Button, epoch: int, spacing: str) -> Json:
+    press = submit(button.title, action="ask", question=button.words, epoch=epoch)
+    return actions(press, spacing=spacing)
 
 
 def _question_box(placeholder: str, epoch: int) -> Json:

@@ -3,10 +3,13 @@
 import base64
 from dataclasses import dataclass
 
-from analysis.results import Answer, Chart, Column, Profile, Source, Table
+from analysis.results import Answer, Cell, Chart, Column, File, Profile, Source, Table, main_table
 from cards.numbers import format_column, is_label, is_number
+from cards.readings import Button, part_name
 from cards.reply import Reply
 from cards.wording import clip, say
+
+MOST_SOURCES = 20
 
 
 @dataclass(frozen=True)
@@ -69,25 +72,67 @@ def shape(profile: Profile) -> str:
 
 
 def provenance(sources: list[Source]) -> str:
-    named = [f"{each.name} ({say('rows', count=each.row_count)})" for each in sources]
+    named = [
+        each.name
+        if each.row_count is None
+        else f"{each.name} ({say('rows', count=each.row_count)})"
+        for each in sources[:MOST_SOURCES]
+    ] + ["…"] * (len(sources) > MOST_SOURCES)
     return say("source", sources=", ".join(named)) if sources else say("no_source")
 
 
-def column_table(profile: Profile) -> Table:
-    return Table(
-        columns=[say("heading_column"), say("heading_type"), say("heading_blank")],
-        rows=[[c.name, say(f"type_{c.type}"), c.missing] for c in profile.columns],
-        row_count=len(profile.columns),
+def summary(file: File) -> str:
+    """The line under a file's name."""
+    main = file.main_table
+    parts = (
+        [say("tables", count=len(file.tables))]
+        if file.tables and (file.tables[1:] or file.members)
+        else []
     )
+    parts += [say("members", count=len(file.members))] if file.members else []
+    if not main:
+        return ", ".join(parts)
+    name = part_name(file, main.name)
+    if not parts:
+        return f"{name}: {shape(main)}" if name else shape(main)
+    return say("main_table", parts=", ".join(parts), name=name or file.name)
 
 
-def buttons(reply: Reply) -> list[tuple[str, str]]:
-    """Each one's title, and the words that pressing it says."""
+def overview(file: File) -> list[Table]:
+    """Its parts if it has several, then the columns of its main table."""
+    parts: list[list[Cell]] = [
+        [part_name(file, each.name) or file.name, each.row_count, len(each.columns)]
+        for each in file.tables
+    ]
+    parts += [[part_name(file, each.name) or file.name, None, None] for each in file.members]
+    headings = [say("heading_part"), say("heading_rows"), say("heading_columns")]
+    listed = [Table(columns=headings, rows=parts, row_count=len(parts))] if parts[1:] else []
+    return listed + ([column_table(file.main_table)] if file.main_table else [])
+
+
+def column_table(profile: Profile) -> Table:
+    rows: list[list[Cell]] = []
+    for i, column in enumerate(profile.columns):
+        first = next((row[i] for row in profile.rows if row[i] is not None), None)
+        [example] = format_column(column.name, [first])
+        kind = say(f"type_{column.type}") + (f" ({column.unit})" if column.unit else "")
+        if column.unit == "%" and isinstance(first, int | float):
+            kind, example = say("type_percentage"), f"{first * 100:.6g}%"
+        rows.append([column.name, kind, clip(example, 20), column.missing])
+    headings = [say(f"heading_{what}") for what in ("column", "type", "example", "blank")]
+    return Table(columns=headings, rows=rows, row_count=len(rows))
+
+
+def buttons(reply: Reply) -> list[Button]:
+    if reply.last_question:
+        return [
+            Button(say("ask_last", question=clip(reply.last_question, 50)), reply.last_question)
+        ]
     if "follow_up" in reply.offers:
-        ideas = suggestions(reply.files[-1].profile) if reply.files else []
-        return [(clip(idea, 60), idea) for idea in ideas]
+        main = None if reply.question else main_table(reply.files)
+        return [Button(clip(idea, 60), idea) for idea in (suggestions(main) if main else [])]
     asks = ("ask_again", "ask_anyway")
-    return [(say(offer), reply.question if offer in asks else offer) for offer in reply.offers]
+    return [Button(say(each), reply.question if each in asks else each) for each in reply.offers]
 
 
 def suggestions(profile: Profile) -> list[str]:

@@ -73,7 +73,7 @@ def _table(grid: Grid, shown: list[int]) -> Json:
     head, *body = zip(*columns, strict=True)
     return {
         "type": "Table",
-        "columns": [{"width": min(max(map(len, column)), 24) + 4} for column in columns],
+        "columns": [{"width": min(max(map(len, column)), 24) + 8} for column in columns],
         "gridStyle": "emphasis",
         "rows": [
             _row(head, aligns, weight="Bolder") | {"style": "emphasis"},

@@ -5,7 +5,7 @@ from functools import cache
 import jinja2
 
 from analysis.results import Note
-from cards import content
+from cards import content, readings
 from cards.reply import Reply
 from cards.wording import say, word
 
@@ -36,5 +36,5 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(content=content, say=say, word=word, zip=zip)
+    templates.globals.update(content=content, readings=readings, say=say, word=word, zip=zip)
     return templates

@@ -19,9 +19,11 @@ class Reply(Data, frozen=False):
     """The bot's own words, such as what a command did."""
     answer: Answer | None = None
     files: list[File] = []
-    """Files to describe."""
+    """Files to describe. Beside a question, only what was assumed of them is shown."""
     notes: list[Note] = []
-    """Small print under an answer, such as what was assumed of a file."""
+    """Small print under an answer."""
+    last_question: str = ""
+    """One to offer again, now that a file is read in another way."""
     parting: str = ""
     """The persona's line at the turn cap."""
     offers: list[Literal["follow_up", "ask_again", "ask_anyway", "reset", "example"]] = []

@@ -7,8 +7,8 @@ from typing import Any
 
 import wcwidth
 
-from analysis.results import File, Table
-from cards import content
+from analysis.results import File, Profile, Table
+from cards import content, readings
 from cards.reply import Reply
 from cards.wording import clip, say, word
 
@@ -22,7 +22,7 @@ def reply_text(reply: Reply, charts: Sequence[Path] = (), width: int = ANY_WIDTH
         parts += [table_text(answer.table, width=width)] if answer.table else []
         parts += [say("chart_saved", path=str(path)) for path in charts]
         parts += [content.provenance(answer.sources)] if answer.code else []
-    parts += map(file_text, reply.files)
+    parts += _files(reply)
     return printable("\n\n".join([*parts, *_afterwords(reply)]))
 
 
@@ -33,7 +33,7 @@ def reply_json(reply: Reply, charts: Sequence[Path]) -> dict[str, Any]:
         words.append(say("rows_cut", shown=len(table.rows), total=table.row_count))
     return {
         "status": reply.status,
-        "text": "\n".join([*words, *map(file_text, reply.files), *_afterwords(reply)]),
+        "text": "\n".join([*words, *_files(reply), *_afterwords(reply)]),
         "value": answer.value if answer else None,
         "table": table.model_dump(include={"columns", "rows"}) if table else None,
         "charts": [str(path) for path in charts],
@@ -43,20 +43,24 @@ def reply_json(reply: Reply, charts: Sequence[Path]) -> dict[str, Any]:
 
 
 def file_json(file: File) -> dict[str, Any]:
-    profile = file.profile
-    return {
-        "name": file.name,
-        "row_count": profile.row_count,
-        "columns": [{"name": column.name, "type": column.type} for column in profile.columns],
-        "rows": profile.rows,
-        "notes": [word(note) for note in profile.notes],
-    }
+    """What concerns the whole file is said with its main table."""
+    general = list(map(word, file.unread + file.notes))
+    tables = [_table_json(t, general if t.name == file.main else []) for t in file.tables]
+    return {"tables": tables} | ({"files": [m.name for m in file.members]} if file.members else {})
 
 
 def file_text(file: File) -> str:
-    columns = content.column_table(file.profile)
-    parts = [f"{file.name}: {content.shape(file.profile)}", table_text(columns, columns.row_count)]
-    return printable("\n\n".join([*parts, *map(word, file.profile.notes)]))
+    tables = [table_text(table, table.row_count) for table in content.overview(file)]
+    parts = [f"{file.name}: {content.summary(file)}", *tables, *assumed(file, named=False)]
+    return printable("\n\n".join(parts))
+
+
+def assumed(file: File, *, named: bool) -> list[str]:
+    """With no buttons here, each gives the words that its button would say."""
+    return [
+        f"{note.text} {say('to_change', words=note.button.words)}" if note.button else note.text
+        for note in readings.assumptions(file, named=named)
+    ]
 
 
 def table_text(table: Table, most_rows: int = MOST_ROWS, width: int = ANY_WIDTH) -> str:
@@ -86,6 +90,22 @@ def _column(heading: str, cells: list[str], numeric: bool) -> list[str]:
     width = max(map(wcwidth.width, texts))
     head, *body = [(wcwidth.rjust if numeric else wcwidth.ljust)(text, width) for text in texts]
     return [head, "-" * width, *body]
+
+
+def _table_json(profile: Profile, more_notes: list[str]) -> dict[str, Any]:
+    return {
+        "name": profile.name,
+        "row_count": profile.row_count,
+        "columns": [{"name": column.name, "type": column.type} for column in profile.columns],
+        "rows": profile.rows,
+        "notes": [*map(word, profile.notes), *more_notes],
+    }
+
+
+def _files(reply: Reply) -> list[str]:
+    if reply.question or reply.answer:
+        return [line for file in reply.files for line in assumed(file, named=True)]
+    return list(map(file_text, reply.files))
 
 
 def _words(reply: Reply) -> Iterator[str]:

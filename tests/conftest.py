@@ -2,10 +2,10 @@ import subprocess
 
 import pytest
 
-from analysis.results import Dataset
 from analysis.runner import EXECUTE, LOAD, Runner
 from analysis.sandbox.client import Sandbox
 from tests.samples import SALES
+from tests.standins import program
 from tests.standins.cloud import Cloud
 from tests.standins.postgres import Postgres
 from tests.standins.program import COMMAND, Bot, environment
@@ -35,6 +35,8 @@ def sheetmate(cloud, tmp_path):
     (tmp_path / "sales.csv").write_bytes(SALES)
 
     def run(*arguments, typed="", **settings):
+        if not typed:
+            return program.run(cloud, tmp_path, *arguments, **settings)
         return subprocess.run(
             [COMMAND, *arguments],
             cwd=tmp_path,
@@ -68,7 +70,7 @@ def load(runner, tmp_path):
     async def load(name, content):
         source, target = tmp_path / name, tmp_path / f"{name}.arrow"
         source.write_bytes(content)
-        return Dataset(name=name, path=target, profile=await runner.load(source, target))
+        return await runner.load(name, source, target)
 
     return load
 

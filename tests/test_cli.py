@@ -1,6 +1,7 @@
 """The terminal commands, and what stops a command from starting."""
 
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from tests.samples import BY_MONTH, BY_REGION, BY_REGION_CODE, TOTAL
 from tests.standins.identity import APP_ID
 from tests.standins.model import error, python
 from tests.standins.program import COMMAND, CREDENTIALS, NO_MODEL, Bot, environment
+from tests.tables.files import ROWS, Page, xlsx
 
 
 def lines(done):
@@ -20,7 +22,9 @@ def lines(done):
 
 def test_ask_prints_a_json_line_for_each_question(sheetmate, model, tmp_path):
     model.will_say(BY_REGION, "Hello.")
-    done = sheetmate("ask", "sales.csv", "-q", "top?", "-q", "hi", "--json", "--out", "out")
+    done = sheetmate(
+        "ask", "sales.csv", "-q", "top?", "-q", "hi", "--json", "--out", "out", cold=True
+    )
     answer, talk = lines(done)
     assert (done.returncode, done.stderr) == (0, "")
     assert answer == {
@@ -101,13 +105,35 @@ def test_inspect(sheetmate):
     assert (table["name"], table["row_count"], table["notes"]) == ("sales.csv", 6, [])
     assert [column["type"] for column in table["columns"]] == ["date", "text", "integer", "number"]
     assert table["rows"][5] == ["2026-03-23", "West", 1, 99.5]
-    assert "Showing 2 of 6 rows" in sheetmate("inspect", "sales.csv", "--rows", "2").stdout
+    assert (
+        "Showing 2 of 6 rows" in sheetmate("inspect", "sales.csv", "--rows", "2", cold=True).stdout
+    )
+
+
+def test_a_reading_is_corrected_with_the_words_that_its_note_gives(sheetmate, tmp_path):
+    (tmp_path / "n.csv").write_text("n\n1.234\n2.345\n")
+    (tmp_path / "script.py").write_text("df.n.max()")
+    words = re.search(r"say “(.+)”", sheetmate("inspect", "n.csv").stdout)[1]
+    assert (
+        lines(sheetmate("run", "script.py", "n.csv", "--json", "--say", words))[0]["value"] == 2345
+    )
+
+
+def test_inspect_gives_a_table_for_each_sheet(sheetmate, tmp_path):
+    (tmp_path / "book").write_bytes(xlsx(A=Page(ROWS), B=Page(ROWS[:2], is_hidden=True)))
+    first, second = json.loads(sheetmate("inspect", "book", "--json").stdout)["tables"]
+    assert (first["name"], second["name"], second["rows"]) == ("book/A", "book/B", [["Leeds", 3]])
+    assert first["notes"] == ["book: I also read the hidden sheet “B”."]
 
 
 def test_run_takes_code_copied_from_a_card(sheetmate, tmp_path):
     (tmp_path / "script.py").write_text(f"if True:\n\u00a0\u00a0pass\n{BY_REGION_CODE}", "utf-8")
     for number in (1, 2):
-        (line,) = lines(sheetmate("run", "script.py", "sales.csv", "--json", SHEETMATE_MODEL=""))
+        (line,) = lines(
+            sheetmate(
+                "run", "script.py", "sales.csv", "--json", cold=number == 1, SHEETMATE_MODEL=""
+            )
+        )
         assert (line["value"], line["model_calls"]) == ("West", 0)
         assert line["charts"] == [str(tmp_path / f"sheetmate-charts/chart-{number}.png")]
 
@@ -134,6 +160,7 @@ def test_run_reports_how_the_script_ended(sheetmate, tmp_path, script, status, s
         ("inspect empty.csv", {}, "empty.csv: "),
         ("inspect sales.csv", {"SHEETMATE_MAX_COLUMNS": "3"}, "columns"),
         ("ask sales.csv empty.csv -q total", {}, "empty.csv: "),
+        ("inspect sales.csv --say hello", {}, "is not a correction"),
         ("run missing.py sales.csv", {}, "missing.py"),
         ("ask -q hi", {"SHEETMATE_MODEL": ""}, "Set SHEETMATE_MODEL"),
         ("serve", CREDENTIALS | NO_MODEL, "Set SHEETMATE_MODEL"),

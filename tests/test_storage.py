@@ -1,7 +1,11 @@
+import json
 from datetime import date
 
+import pyarrow as pa
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 
 from analysis.results import Answer, Chart
@@ -40,3 +44,27 @@ def test_a_reset_touches_no_other_conversation(store):
 
     assert (store.load("one").turns, store.load("two").turns) == ([TURN], [])
     assert store.reply_to("ask one") and not store.reply_to("ask two")
+
+
+async def test_a_file_stored_with_one_table_opens_after_the_upgrade(runner, tmp_path):
+    engine, column = connect(tmp_path), {"name": "n", "type": "integer"}
+    profile = {"row_count": 2, "columns": [column], "rows": [[3]], "notes": []}
+    reply = {"files": [{"name": "a.csv", "profile": profile}]}
+    with engine.begin() as db:
+        settings = Config(attributes={"connection": db})
+        settings.set_main_option("script_location", "bot.storage:migrations")
+        command.upgrade(settings, "0002")
+        db.exec_driver_sql("INSERT INTO conversations VALUES ('one', 0, '[]')")
+        row = ("one", 0, "a.csv", "a.arrow", json.dumps(profile))
+        db.exec_driver_sql("INSERT INTO files VALUES (?, ?, ?, ?, ?)", row)
+        db.exec_driver_sql("INSERT INTO replies VALUES ('m', 'one', ?, 0)", (json.dumps(reply),))
+    migrate(engine)
+
+    store = Store(engine, tmp_path)
+    [dataset] = store.load("one").datasets
+    dataset.path.parent.mkdir(parents=True)
+    table = pa.table({"n": [3, 4]})
+    with pa.ipc.new_file(dataset.path, table.schema) as writer:
+        writer.write_table(table)
+    assert (await runner.execute("df.n.sum()", [dataset])).value == 7
+    assert store.reply_to("m").files[0].main_table.row_count == 2

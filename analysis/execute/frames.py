@@ -1,61 +1,102 @@
-"""The `tables` that generated code sees: Arrow files, mapped and opened on first use."""
+"""The `tables`, `set_aside` and `files` that generated code sees, each opened on first use."""
 
 import mmap
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 _read_csv = pd.read_csv
 ALREADY_DONE = {"delimiter", "encoding", "low_memory", "parse_dates", "sep"}
 
 
-class Tables(Mapping[str, pd.DataFrame]):
-    def __init__(self, files: dict[str, int]) -> None:
-        self._files = files
-        self._mapped: dict[str, pd.DataFrame] = {}
-        self.opened: dict[str, pd.DataFrame] = {}
+class Shelf(Mapping[str, Any]):
+    def __init__(self, places: dict[str, memoryview], opener: Callable[[memoryview], Any]) -> None:
+        self._places, self._opener = places, opener
+        self.originals: dict[str, Any] = {}
+        self._given: dict[str, Any] = {}
 
-    def __getitem__(self, name: str) -> pd.DataFrame:
-        if name not in self._files:
-            raise KeyError(f"no table {name!r}; there are {list(self._files)}")
-        if name not in self.opened:
+    def __getitem__(self, asked: str) -> Any:
+        name = self.full_name(asked)
+        if name not in self._given:
             # Mapped columns are read-only. While the original lives, pandas copies on write.
-            self._mapped[name] = _open(self._files[name])
-            self.opened[name] = self._mapped[name].copy(deep=False)
-        return self.opened[name]
+            part = self.originals[name] = self._opener(self._places[name])
+            self._given[name] = part if isinstance(part, bytes) else part.copy(deep=False)
+        return self._given[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._files
+        return len(self._called(name)) == 1
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._files)
+        return iter(self._places)
 
     def __len__(self) -> int:
-        return len(self._files)
+        return len(self._places)
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+    def full_name(self, asked: str) -> str:
+        if asked not in self:
+            raise KeyError(f"no {asked!r} here; there are {list(self)}")
+        return self._called(asked)[0]
+
+    def _called(self, asked: object) -> list[str]:
+        """The name of a sheet or of its file will do, where only one part has it."""
+        if isinstance(asked, str) and asked in self._places:
+            return [asked]
+        return [n for n in self if n.endswith(f"/{asked}") or n.startswith(f"{asked}/")]
+
+
+class Shelves:
+    def __init__(self, parts: dict[str, dict[str, list[int]]], files: list[int], main: str) -> None:
+        views = list(map(_mapped, files))
+
+        def shelf(kind: str, opener: Callable[[memoryview], Any]) -> Shelf:
+            spans = parts.get(kind, {}).items()
+            return Shelf(
+                {n: views[i][start : start + size] for n, (i, start, size) in spans}, opener
+            )
+
+        self.main, self.tables = main, shelf("tables", _frame)
+        self.by_name = {"tables": self.tables, "set_aside": shelf("set_aside", _frame)}
+        self.by_name["files"] = shelf("files", bytes)
+
+    def used(self) -> list[str]:
+        return [name for shelf in self.by_name.values() for name in shelf.originals]
 
     def read_csv(self, source: Any, **options: Any) -> Any:
         """Stands in for `pd.read_csv`, with which models open the file out of habit."""
         if not isinstance(source, str):
             return _read_csv(source, **options)
-        if source not in self or not options.keys() <= ALREADY_DONE:
-            raise OSError(f"do not read files: use df, or tables[name] for one of {list(self)}")
-        self.get(source)  # opens it, and counts it as read
-        return self._mapped[source].copy(deep=False)
-
-    def newest(self) -> pd.DataFrame:
-        return self[list(self._files)[-1]]
+        if source not in self.tables or not options.keys() <= ALREADY_DONE:
+            raise OSError(f"do not read files: use df, or tables[name] for one of {self.tables}")
+        self.tables.get(source)  # opens it, and counts it as read
+        return self.tables.originals[self.tables.full_name(source)].copy(deep=False)
 
 
-def _open(file: int) -> pd.DataFrame:
-    mapped = pa.py_buffer(mmap.mmap(file, 0, access=mmap.ACCESS_READ))
-    table = pa.ipc.open_file(mapped).read_all()
+def _mapped(file: int) -> memoryview:
+    with os.fdopen(file, "rb"):  # the map holds a descriptor of its own, and they are limited
+        is_empty = not os.fstat(file).st_size
+        return memoryview(b"" if is_empty else mmap.mmap(file, 0, access=mmap.ACCESS_READ))
+
+
+def _frame(stored: memoryview) -> pd.DataFrame:
+    table = pa.ipc.open_file(pa.py_buffer(stored)).read_all()
     frame: pd.DataFrame = table.to_pandas(
         date_as_object=False, split_blocks=True, use_threads=False
     )
-    # Booleans with gaps arrive as Python objects, on which `~` and filtering go wrong.
-    for field, values in zip(table.schema, table.columns, strict=True):
-        if pa.types.is_boolean(field.type) and values.null_count:
-            frame[field.name] = frame[field.name].astype("boolean")
+    # With gaps, booleans arrive as objects, on which `~` goes wrong, and long ids get rounded.
+    for name, values in zip(table.column_names, table.columns, strict=True):
+        if values.null_count and pa.types.is_boolean(values.type):
+            frame[name] = frame[name].astype("boolean")
+        elif values.null_count and values.type == pa.int64() and _is_long(values):
+            frame[name] = pd.Int64Dtype().__from_arrow__(values)  # type: ignore[attr-defined]
     return frame
+
+
+def _is_long(values: pa.ChunkedArray) -> bool:
+    return any(abs(end or 0) > 2**53 for end in pc.min_max(values).as_py().values())

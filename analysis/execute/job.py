@@ -6,9 +6,7 @@ import contextlib
 import io
 import traceback
 import warnings
-import zoneinfo
 from typing import Any
-from zoneinfo._zoneinfo import ZoneInfo as PurePythonZone  # type: ignore[import-not-found]
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -16,7 +14,7 @@ import pandas as pd
 
 from analysis import warming
 from analysis.execute import charts, habits
-from analysis.execute.frames import Tables
+from analysis.execute.frames import Shelves
 from analysis.execute.layout import is_drawing, lay_out
 
 SCRIPT, LAST = "<code>", "<last expression>"
@@ -31,22 +29,20 @@ LATE_IMPORTS = """
     numpy.strings pandas.api pandas.core pandas.io.formats pandas.plotting pandas.tseries pprint
     pyarrow.acero random statistics string tabulate textwrap unicodedata zoneinfo
 """.split()  # noqa: SIM905
-_zones: list[zoneinfo.ZoneInfo] = []  # zoneinfo caches a zone only while something holds it
 
 
 def preload(sealed: bool) -> None:
     warnings.simplefilter("ignore")
     if sealed:
         warming.import_whole(*LATE_IMPORTS)
-        for name in zoneinfo.available_timezones():
-            _zones.extend([zoneinfo.ZoneInfo(name), PurePythonZone(name)])  # pandas uses both
+        warming.load_time_zones()
     # What the model reads must not lose columns to "...", or digits to an exponent.
     pd.set_option("display.max_columns", 40, "display.width", 200, "display.min_rows", 40)
     pd.set_option("display.float_format", "{:.12g}".format)
     charts.install()
     habits.install()
     practice = "pd.Series(['a', 'b']).value_counts().plot.bar(title='t')"
-    run({"code": practice, "names": [], "most_cells": 1}, [])
+    run({"code": practice, "parts": {}, "main": "", "most_cells": 1}, [])
 
 
 def prepare() -> None:
@@ -56,12 +52,12 @@ def prepare() -> None:
 
 
 def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
-    tables = Tables(dict(zip(request["names"], files, strict=True)))
-    pd.read_csv = tables.read_csv  # type: ignore[assignment]
+    shelves = Shelves(request["parts"], files, request["main"])
+    pd.read_csv = shelves.read_csv  # type: ignore[assignment]
     printed = io.StringIO()
     try:
         with contextlib.redirect_stdout(printed):
-            text, value, table = _evaluate(request["code"], tables, printed)
+            text, value, table = _evaluate(request["code"], shelves, printed)
         outcome = {"text": text, **lay_out(value, table, request["most_cells"])}
         outcome["charts"] = [
             {"png": base64.b64encode(png).decode(), "title": title}
@@ -71,10 +67,10 @@ def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
         raise
     except BaseException as error:
         outcome = {"error": _describe(error, request["code"])}
-    return outcome | {"printed": _clip(printed.getvalue()), "used": list(tables.opened)}
+    return outcome | {"printed": _clip(printed.getvalue()), "used": shelves.used()}
 
 
-def _evaluate(code: str, tables: Tables, printed: io.StringIO) -> tuple[str, object, object]:
+def _evaluate(code: str, shelves: Shelves, printed: io.StringIO) -> tuple[str, object, object]:
     """The sentence, value and table given to `answer`, or else the code's last expression."""
     answers: list[tuple[str, object, object]] = []
 
@@ -85,9 +81,9 @@ def _evaluate(code: str, tables: Tables, printed: io.StringIO) -> tuple[str, obj
 
     tree = ast.parse(code, SCRIPT)
     names = {"__name__": "__main__", "pd": pd, "np": np, "plt": plt}
-    names |= {"tables": tables, "answer": answer}
-    if tables and _reads_df(tree):
-        names["df"] = tables.newest()
+    names |= {"answer": answer, **shelves.by_name}
+    if shelves.main and _reads_df(tree):
+        names["df"] = shelves.tables[shelves.main]
     last = tree.body[-1] if tree.body else None
     if isinstance(last, ast.Expr):
         target = ast.Name(LAST, ast.Store())

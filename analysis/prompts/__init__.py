@@ -2,15 +2,16 @@
 
 import json
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.resources import files
 from string import Template
 from typing import Literal, TypedDict
 
-from analysis.results import Answer, Cell, Column, Dataset
+from analysis.results import Answer, Cell, Column, Dataset, Note, Profile, main_table, tables_in
 
 TABLES_BUDGET = 16_000  # characters, shared by all tables
+FILE_BUDGET = 4_000  # shared by the files' own notes and members
 RECAP_BUDGET = 1_500
 RECAP_ROWS = 12
 LONGEST_CELL = 60
@@ -21,13 +22,13 @@ class ChatMessage(TypedDict):
     content: str
 
 
-def prompt(name: str, **values: str) -> str:
+def prompt(name: str, /, **values: str) -> str:
     return Template(_text(f"{name}.txt")).substitute(values)
 
 
-def opening(voice: str, datasets: Sequence[Dataset], *, by_example: bool) -> list[ChatMessage]:
+def opening(voice: str, tables: str, *, by_example: bool) -> list[ChatMessage]:
     """What comes before the conversation's own turns."""
-    values = {"voice": voice, "tables": describe(datasets)}
+    values = {"voice": voice, "tables": tables}
     if not by_example:
         system = prompt("system", rules=prompt("rules"), **values)
         return [ChatMessage(role="system", content=system)]
@@ -36,12 +37,20 @@ def opening(voice: str, datasets: Sequence[Dataset], *, by_example: bool) -> lis
     return [ChatMessage(role=r, content=Template(text).substitute(values)) for r, text in parts]
 
 
-def describe(datasets: Sequence[Dataset]) -> str:
-    """The tables' profiles, each in as much detail as fits its share of the budget."""
+def describe(datasets: Sequence[Dataset], word: Callable[[Note], str]) -> str:
+    """Each table in as much detail as fits its share of the budget. `df` gets at least half."""
     if not datasets:
         return prompt("no_tables")
-    budget = TABLES_BUDGET // len(datasets)
-    return "\n\n".join(_profile(each, each is datasets[-1], budget) for each in datasets)
+    main, others = main_table(datasets), max(1, len(tables_in(datasets)) - 1)
+    share = TABLES_BUDGET // max(2 * others, 2)
+    room = TABLES_BUDGET - share * (len(tables_in(datasets)) - 1)
+    parts = []
+    for dataset in datasets:
+        parts += [
+            _profile(t, t is main, room if t is main else share, word) for t in dataset.tables
+        ]
+        parts.append(_rest_of(dataset, FILE_BUDGET // len(datasets), word))
+    return "\n\n".join(filter(None, parts))
 
 
 def recap(answer: Answer) -> str:
@@ -60,11 +69,19 @@ def recap(answer: Answer) -> str:
     return f"```python\n{answer.code}\n```\nResult from {names}:\n{result}"
 
 
-def _profile(dataset: Dataset, is_df: bool, budget: int) -> str:
-    profile = dataset.profile
-    name = f"{'df = ' * is_df}tables[{_quoted(dataset.name)}]"
+def _rest_of(dataset: Dataset, budget: int, word: Callable[[Note], str]) -> str:
+    lines = [prompt("corrected", name=_quoted(dataset.name))] if dataset.choices else []
+    lines += [f"Note: {_quoted(word(note))}" for note in dataset.unread + dataset.notes]
+    lines += [prompt("members", count=str(len(dataset.members)))] if dataset.members else []
+    lines += [f"files[{_quoted(each.name)}]: {each.span.size} bytes" for each in dataset.members]
+    return "\n".join(_within(lines, budget))
+
+
+def _profile(profile: Profile, is_df: bool, budget: int, word: Callable[[Note], str]) -> str:
+    name = f"{'df = ' * is_df}tables[{_quoted(profile.name)}]"
     head = [f"{name}: {profile.row_count} rows, {len(profile.columns)} columns"]
-    head += _within([f"Note: {n.key} {_quoted(n.params)}" for n in profile.notes], budget // 4)
+    head += [prompt("set_aside", name=_quoted(profile.name))] if profile.set_aside else []
+    head += _within([f"Note: {_quoted(word(note))}" for note in profile.notes], budget // 2)
     detailed = [f"- {_quoted(c.name)} {c.type}{_figures(c)}" for c in profile.columns]
     brief = [f"- {_quoted(c.name)} {c.type}" for c in profile.columns]
     for body in ([*detailed, "First rows:", *map(_row, profile.rows)], detailed, brief):
@@ -74,7 +91,7 @@ def _profile(dataset: Dataset, is_df: bool, budget: int) -> str:
 
 
 def _figures(column: Column) -> str:
-    parts = [""]
+    parts = ["", f"in {_quoted(column.unit)}"] if column.unit not in ("", "%") else [""]
     if column.minimum is not None:
         parts.append(f"{column.minimum} to {column.maximum}")
     if column.mean is not None:

@@ -1,118 +1,137 @@
-"""Gives each column its type. A column converts wholly or stays text."""
+"""Gives a grid's columns their types, and settles those that can be read in two ways."""
 
-import re
-from collections import Counter
+from collections.abc import Collection
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.tables.cells import MISSING, PLAIN_MISSING, Reading, kind_of, only
-from analysis.tables.dates import DAY_FIRST, MONTH_FIRST, read_dates, read_digits, read_iso
-from analysis.tables.notes import Remark, quote
-from analysis.tables.numbers import COMMA, POINT, are_ids, read_numbers, read_plain
+from analysis.choices import COMMA, DAY_FIRST, MONTH_FIRST, ODD_CELLS_BLANK, POINT, YEAR_FIRST
+from analysis.results import Note
+from analysis.tables import words
+from analysis.tables.cells import Reading, is_written, text_of
+from analysis.tables.column import StaysText, readings_of
+from analysis.tables.grid import Grid, Mask
+from analysis.tables.notes import Remark, by_kind, read_as
 
-_SAMPLE = 40
-_MISSING = pa.array(sorted(MISSING))
-_DATE_NAME = re.compile(r"(?<![a-z])(?i:date)|Date|(?i:datum|fecha)|日付|年月日|日期|일자|날짜")
-
-
-def read_columns(cells: list[pa.ChunkedArray], names: list[str], separator: str) -> list[Reading]:
-    options = [_readings(column, name) for column, name in zip(cells, names, strict=True)]
-    proven = {readings[0].style for readings in options if len(readings) == 1}
-    pairs = zip(options, cells, strict=True)
-    return [_choose(readings, column, proven, separator) for readings, column in pairs]
-
-
-def _readings(column: pa.ChunkedArray, name: str) -> list[Reading]:
-    """Every reading that converts the whole column: two if it is ambiguous."""
-    kind = _likely_kind(column)
-    if kind == "word":
-        return [_as_text(column)]
-    missing = pc.is_in(column, _MISSING)
-    markers = sorted(set(pc.unique(column.filter(missing)).to_pylist()) - PLAIN_MISSING)
-    cells = only(column, pc.invert(missing)) if pc.any(missing).as_py() else column
-    readings = _convert(cells.combine_chunks(), kind, name)
-    if readings[0].values.type == pa.string() and kind != "blank":
-        return [_as_text(column)._replace(remarks=readings[0].remarks)]
-    said = (Remark("markers_read_as_missing", quote(markers[0])),) if markers else ()
-    return [reading._replace(remarks=reading.remarks + said) for reading in readings]
+_ENOUGH, _MANY = 5, 10_000
+_ASSUMED = {
+    POINT: "assumed_decimal_point",
+    COMMA: "assumed_decimal_comma",
+    DAY_FIRST: "assumed_day_first",
+    MONTH_FIRST: "assumed_month_first",
+    YEAR_FIRST: "assumed_year_first",
+}
 
 
-def _likely_kind(column: pa.ChunkedArray) -> str:
-    """Judged on cells from all over the column. Nothing converts until every cell is checked."""
-    kinds = Counter(map(kind_of, _spread(column)))
-    if not kinds.keys() - {"blank"}:
-        present = column.filter(pc.invert(pc.is_in(column, _MISSING)))
-        kinds = Counter(map(kind_of, _spread(present)))
-    del kinds["blank"]
-    if not kinds:  # "NA" or "None" throughout may well be meant
-        return "word" if pc.any(pc.match_substring_regex(column, r"\pL")).as_py() else "blank"
-    kinds["number"] += kinds.pop("year", 0) + kinds.pop("code", 0)
-    return kinds.most_common(1)[0][0]
+class Columns:
+    """Each column that converts takes the place of its cells in the grid."""
+
+    def __init__(
+        self, grid: Grid, names: list[str], choices: Collection[str], separator: str
+    ) -> None:
+        self._grid, self._names, self._choices, self._separator = grid, names, choices, separator
+        self._text = [i for i, column in enumerate(grid.columns) if is_written(column)]
+        self._remarks: list[tuple[Remark, ...]] = [()] * len(names)
+        self._units = [""] * len(names)
+        self._proven: set[str] = set()
+        self._rows = len(grid)
+
+    def convert(self) -> None:
+        """Blanks no cell yet, since an odd one may be the label of a total."""
+        self._convert(set(self._choices) - {ODD_CELLS_BLANK})
+
+    def finish(self) -> None:
+        if len(self._grid) < self._rows or ODD_CELLS_BLANK in self._choices:
+            self._convert(self._choices)
+        for i in self._text:
+            self._grid.columns[i] = words.tidy(text_of(self._grid.columns[i]))
+            self._remarks[i] += words.near_twins(self._grid.columns[i])
+
+    def copy_of(self, rows: Mask) -> pa.Table:
+        columns = [column.filter(rows) for column in self._grid.columns]
+        for i in self._text:
+            columns[i] = words.tidy(text_of(columns[i]))
+        return self._table(columns)
+
+    def table(self) -> pa.Table:
+        return self._table(self._grid.columns)
+
+    def notes(self) -> list[Note]:
+        pairs = zip(self._names, self._remarks, strict=True)
+        return by_kind((name, remark) for name, remarks in pairs for remark in remarks)
+
+    def _table(self, columns: list[pa.ChunkedArray]) -> pa.Table:
+        fields = [
+            pa.field(name, column.type, metadata={"unit": unit})
+            for name, column, unit in zip(self._names, columns, self._units, strict=True)
+        ]
+        return pa.table(columns, pa.schema(fields))
+
+    def _convert(self, choices: Collection[str]) -> None:
+        """Ambiguous columns wait for the others' evidence, and are read again to save memory."""
+        waiting = [i for i in list(self._text) if not self._take(i, choices, may_guess=False)]
+        for i in waiting:
+            self._take(i, choices, may_guess=True)
+
+    def _take(self, i: int, choices: Collection[str], may_guess: bool) -> bool:
+        try:
+            readings = readings_of(self._grid.columns[i], self._names[i], choices)
+        except StaysText as stays:
+            self._remarks[i] = stays.remarks
+            return True
+        if len(readings) == 1:
+            self._proven.add((reading := readings[0]).style)
+        elif may_guess:
+            reading = self._choose(readings, text_of(self._grid.columns[i]))
+        else:
+            return False
+        self._grid.columns[i], self._remarks[i] = _narrow(reading.values), reading.remarks
+        self._units[i] = "".join(reading.units)
+        self._text.remove(i)
+        return True
+
+    def _choose(self, readings: list[Reading], text: pa.ChunkedArray) -> Reading:
+        """Follows the user, or else the other columns, or else what is likelier; and says so."""
+        asked = [reading for reading in readings if reading.style in self._choices]
+        backed = [reading for reading in readings if reading.style in self._proven]
+        if len(backed) == 1 and not asked and readings[-1].style != YEAR_FIRST:
+            return backed[0]
+        chosen = asked[0] if asked else max(readings, key=lambda r: self._likelihood(r, text))
+        if not asked and chosen.style in (POINT, COMMA) and _marks_thousands(chosen):
+            return chosen
+        other = next(r for r in readings if not r.values.equals(chosen.values))
+        same_type = other.values.cast(chosen.values.type, safe=False)
+        index = max(0, pc.index(pc.not_equal(chosen.values, same_type), True).as_py())
+        example = read_as(text[index].as_py(), chosen.values[index].as_py())
+        remark = Remark(_ASSUMED[chosen.style], example, other.style)
+        return chosen._replace(remarks=(*chosen.remarks, remark))
+
+    def _likelihood(self, reading: Reading, text: pa.ChunkedArray) -> tuple[bool, ...]:
+        # Semicolons are the mark of countries that write a decimal comma and the day first.
+        continental = self._separator == ";"
+        if reading.style in (POINT, COMMA):
+            return _marks_thousands(reading), (reading.style == COMMA) == continental
+        days = pc.unique(reading.values.cast(pa.date32(), safe=False)).drop_null()
+        monthly = len(days) > 2 and pc.max(pc.day(days)).as_py() == 1
+        slashes = pc.any(pc.match_substring(text[:1000], "/")).as_py()
+        american = slashes and not continental and not {"£", "€"} & set(self._units)
+        return reading.style == YEAR_FIRST, monthly, (reading.style == MONTH_FIRST) == american
 
 
-def _spread(column: pa.ChunkedArray) -> list[str]:
-    step = len(column) // _SAMPLE + 1
-    return [column[i].as_py() for i in range(0, len(column), step)]
+def _narrow(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Until they are written, or answers from 1 to 5 would take four times the file's size."""
+    if values.type != pa.int64() or len(values) < _MANY:
+        return values
+    most = max(abs(end or 0) for end in pc.min_max(values).as_py().values())
+    return values.cast(pa.from_numpy_dtype(np.min_scalar_type(-min(most + 1, 2**63))))
 
 
-def _convert(cells: pa.Array, kind: str, name: str) -> list[Reading]:
-    if kind == "blank":
-        return [Reading(cells)]
-    if kind == "boolean":
-        spelling = pc.index_in(pc.ascii_lower(cells), pa.array(["false", "true"]))
-        return _complete([Reading(pc.equal(spelling, 1))], cells, "mostly_booleans_kept_as_text")
-    if kind == "date":
-        quick = read_iso(cells)
-        return [quick] if quick else _by_distinct(cells, kind)
-    quick = (_DATE_NAME.search(name) and read_digits(cells)) or read_plain(cells)
-    if quick:
-        return [quick]
-    return [Reading(cells)] if are_ids(cells) else _by_distinct(cells, kind)
-
-
-def _by_distinct(cells: pa.Array, kind: str) -> list[Reading]:
-    """The slow readers see each different cell once."""
-    encoded = pc.dictionary_encode(cells)
-    read = read_dates if kind == "date" else read_numbers
-    readings = [r._replace(values=r.values.take(encoded.indices)) for r in read(encoded.dictionary)]
-    key = "mostly_dates_kept_as_text" if kind == "date" else "mostly_numbers_kept_as_text"
-    return _complete(readings, cells, key) if readings else [Reading(cells)]
-
-
-def _complete(readings: list[Reading], cells: pa.Array, key: str) -> list[Reading]:
-    whole = [reading for reading in readings if reading.values.null_count == cells.null_count]
-    if len(whole) == 2 and whole[0].values.equals(whole[1].values):
-        return [whole[0]._replace(style="")]
-    if whole:
-        return whole
-    best = min((reading.values for reading in readings), key=lambda values: values.null_count)
-    failed = cells.filter(best.is_null()).drop_null()
-    mostly = len(failed) <= len(best) - best.null_count
-    return [Reading(cells, remarks=(Remark(key, quote(failed[0].as_py())),) if mostly else ())]
-
-
-def _as_text(column: pa.ChunkedArray) -> Reading:
-    filled = pc.not_equal(column, "")
-    return Reading(column if pc.all(filled).as_py() else only(column, filled))
-
-
-def _choose(
-    readings: list[Reading], column: pa.ChunkedArray, proven: set[str], separator: str
-) -> Reading:
-    """Follows the file's other columns. Failing that, takes the likelier reading and says so."""
-    backed = [reading for reading in readings if reading.style in proven]
-    if len(readings) == 1 or len(backed) == 1:
-        return (backed or readings)[0]
-    first, second = (reading.values for reading in readings)
-    if first.type != second.type:
-        first, second = (values.cast(pa.float64(), safe=False) for values in (first, second))
-    index = max(0, pc.index(pc.not_equal(first, second), True).as_py())
-    example = column[index].as_py()
-    # Semicolons are the mark of countries that write a decimal comma and the day first.
-    likely = {COMMA, DAY_FIRST} if separator == ";" else {POINT, MONTH_FIRST}
-    if "/" not in example:
-        likely = likely - {MONTH_FIRST} | {DAY_FIRST}
-    chosen = next(reading for reading in readings if reading.style in likely)
-    remark = Remark(chosen.style, f"{quote(example)} → {chosen.values[index].cast(pa.string())}")
-    return chosen._replace(remarks=(*chosen.remarks, remark))
+def _marks_thousands(reading: Reading) -> bool:
+    """Beside many such as 87 and 520, a column of 1.338 and 2.055 has no decimals."""
+    if reading.values.type != pa.int64():
+        return False
+    sizes = pc.abs(reading.values)
+    marked = pc.sum(pc.greater_equal(sizes, 1000)).as_py()
+    hundreds = pc.sum(pc.greater_equal(sizes, 100)).as_py() - marked
+    return bool(marked >= _ENOUGH and hundreds >= _ENOUGH)

@@ -1,18 +1,16 @@
-"""Finds the header among a file's first rows, and names the columns."""
+"""A grid's header: the one that it seems to have, or the one that a user asks for."""
 
-import re
-from collections import Counter
-from itertools import pairwise
-from statistics import median_high, mode
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from analysis.results import Note
-from analysis.tables.cells import Kind, kind_of
-from analysis.tables.grid import Row
-from analysis.tables.notes import Remark, by_kind, excerpt
+from analysis.choices import HEADER_ROWS, NO_HEADER
+from analysis.results import Note, Problem
+from analysis.tables.grid import Grid, Row
+from analysis.tables.header_rows import locate
+from analysis.tables.notes import excerpt
+from analysis.tables.shape import Shape
 
-_COLUMNS_JUDGED = 60
-_MOST_HEADER_ROWS = 4
+_ROWS_JUDGED, _MOST_ALTERNATIVES = 200, 6
 
 
 class Header(NamedTuple):
@@ -20,150 +18,28 @@ class Header(NamedTuple):
     rows: list[Row]
     end: int  # where the data starts
     width: int
-    usual: int  # the commonest length of a row
     reach: int  # how far to the right a typical row is filled
+    others: dict[str, str]  # the choices that a user who disagrees is likely to want
 
 
-class _Fit(NamedTuple):
-    """How a row's cells compare with the numbers and dates below them."""
-
-    alike: int
-    words: int
-    years: int
-    columns: int
-
-
-def extent(row: Row) -> int:
-    return next((i for i in range(len(row), 0, -1) if row[i - 1]), 0)
-
-
-def find_header(rows: list[Row]) -> Header:
-    filled = [row for row in rows if any(row)]
-    wide = [row for row in filled if extent(row) > 1]
-    if len(wide) * 10 < len(filled) or len(wide) < 2:
-        wide = filled
-    usual, reach = mode(map(len, wide)), median_high(map(extent, wide))
-    start = _step_back(rows, _past_summary(rows, _past_titles(rows, usual, reach), reach), reach)
-    end = start + _depth(rows[start:], reach)
-    width = max(map(len, rows[start:end]), default=usual)
-    return Header(rows[:start], rows[start:end], end, width, usual, reach)
+def find(grid: Grid, choices: Collection[str]) -> Header:
+    rows = grid.rows(0, _ROWS_JUDGED)
+    if not any(map(any, rows)):
+        rows = grid.rows(0, int(grid.equal_to([]).argmin()) + _ROWS_JUDGED)
+    shape = Shape(rows)
+    start, end = found = locate(rows, shape)
+    end = start if NO_HEADER in choices else end
+    for asked in filter(None, map(HEADER_ROWS.fullmatch, choices)):
+        start, end = _asked_for(grid, int(asked[1]), int(asked[2] or asked[1]))
+    others = dict(_alternatives(rows, shape, found, int(grid.numbers[0])))
+    others.pop(_choice(start, end, int(grid.numbers[0])), None)
+    rows = rows if end <= len(rows) else grid.rows(0, end)
+    names = list(filter(any, rows[start:end]))
+    width = max(map(len, names), default=shape.usual)
+    return Header(rows[:start], names, end, width, shape.reach, others)
 
 
-def _past_titles(rows: list[Row], usual: int, reach: int) -> int:
-    """Titles are much narrower than the table, or narrower and parted from it by a blank row."""
-    narrow = [
-        extent(row) * 2 <= reach
-        or extent(row) == 2 < min(reach, usual - len(row) + 2)
-        or (reach > 3 and sum(map(bool, row)) == 1)
-        for row in rows
-    ]
-    full = next((i for i, row in enumerate(rows) if extent(row) >= reach and not narrow[i]), None)
-    if full is None:
-        return next(i for i, row in enumerate(rows) if any(row))
-    gap = max((i for i in range(full) if not any(rows[i])), default=0)
-    return narrow.index(False, gap)
-
-
-def _past_summary(rows: list[Row], start: int, reach: int) -> int:
-    """Lines such as "Account,1234" can be as wide as the table. A header after a gap shows them."""
-    last = start + min(10 if reach == 2 else 4, (len(rows) - start) // 2 + 1)
-    for i in range(start + 2, last):
-        if not any(rows[i - 1]) and extent(rows[i]) >= reach and rows[i] != rows[start]:
-            fit = _fit(rows[i], rows[i + 1 :])
-            if fit.words == fit.columns > 0 and (reach == 2 or not any(rows[start + 1])):
-                return i
-    return start
-
-
-def _step_back(rows: list[Row], start: int, reach: int) -> int:
-    """Right above data, a narrow row of words is a header with names left out."""
-    above = next((i for i in reversed(range(start)) if any(rows[i])), None)
-    if above is None or len(rows[above]) < 2 or sum(map(bool, rows[above])) < min(2, reach - 1):
-        return start
-    return above if _is_data(rows[start:]) and not _is_data(rows[above:]) else start
-
-
-def _depth(rows: list[Row], reach: int) -> int:
-    if _is_data(rows):
-        return 0
-    depth = 1
-    while depth < min(_MOST_HEADER_ROWS, len(rows)) and _continues(rows[depth - 1 :], reach):
-        depth += 1
-    return depth
-
-
-def _is_data(rows: list[Row]) -> bool:
-    fit = _fit(rows[0], rows[1:])
-    figures = [int(cell) for cell in rows[0] if re.fullmatch(r"\d{1,4}", cell)]
-    enough = len(figures) >= max(3 if rows[0][0] else 2, fit.alike)
-    counts_up = enough and all(a + 1 == b for a, b in pairwise(figures))
-    return fit.alike > fit.words * 3 and fit.alike >= fit.years - 1 and not counts_up
-
-
-def _continues(rows: list[Row], reach: int) -> bool:
-    """Is the second row more header? Words over figures alone could be a row of "pending"."""
-    top, row, *below = rows
-    if len(row) > 1 and all(re.fullmatch(r"-{2,}|={2,}", cell) for cell in row):
-        return True  # an underline, as database tools print
-    fit = _fit(row, below)
-    if fit.alike or not (fit.words or fit.years > 1):
-        return False
-    names = [cell for cell in row if cell]
-    grouped = len(set(filter(None, top[1:reach]))) < reach - 1
-    units = any(re.fullmatch(r"[(\[]\D+[)\]]|%", cell) for cell in names)
-    unlabelled = len(names) <= fit.columns and not all(row[:reach])
-    varied = fit.words == fit.columns > 1 and len(set(names)) > 2
-    varied = varied and not any(re.search(r"\d\d", cell) for cell in names)
-    return (grouped and len(set(names)) > 1) or (fit.words > 0 and (units or unlabelled or varied))
-
-
-def _fit(row: Row, below: list[Row]) -> _Fit:
-    body = [other for other in below if any(other)][:20]
-    tally: Counter[str] = Counter()
-    for i, cell in enumerate(row[:_COLUMNS_JUDGED]):
-        kinds: list[Kind] = [kind_of(other[i]) for other in body if i < len(other)]
-        usual: Kind = mode([kind for kind in kinds if kind != "blank"] or ["word"])
-        if usual != "word":
-            tally.update(["columns", _compare(kind_of(cell), usual, "word" in kinds[3:])])
-    return _Fit(*(tally[field] for field in _Fit._fields))
-
-
-def _compare(kind: Kind, usual: Kind, has_words: bool) -> str:
-    if kind == usual or (kind == "number" and usual in ("year", "code")):
-        return "alike"
-    if kind in ("blank", "code") or (kind == "word" and has_words):
-        return "neither"
-    return "years" if kind == "year" else "words"
-
-
-def labels_of(header: Header) -> list[str]:
-    """Each column's header cells joined. A name in an upper row also covers the gaps after it."""
-    rows = [row + [""] * (header.width - len(row)) for row in header.rows]
-    for upper, lower in pairwise(rows):
-        for i in range(1, header.width):
-            upper[i] = upper[i] or (upper[i - 1] if lower[i] else "")
-    rows[1:] = [[cell if cell.strip("-=") else "" for cell in row] for row in rows[1:]]
-    stacks = ([row[i] for row in rows] for i in range(header.width))
-    return [" ".join(" ".join(dict.fromkeys(stack)).split()) for stack in stacks]
-
-
-def unique_names(labels: list[str]) -> tuple[list[str], list[Note]]:
-    taken, seen = set(labels), Counter[str]()
-    names, remarks = [], []
-    for position, label in enumerate(labels, 1):
-        name = base = label or f"Column {position}"
-        seen[base] += 1
-        if seen[base] > 1 or not label:
-            while name in taken:
-                name = f"{base} ({max(seen[base], 2)})"
-                seen[base] += name in taken
-            remarks += [(name, Remark("duplicate_names_numbered"))] if label else []
-        taken.add(name)
-        names.append(name)
-    return names, by_kind(remarks)
-
-
-def header_notes(header: Header) -> list[Note]:
+def notes_on(header: Header) -> list[Note]:
     notes = []
     if titles := excerpt(header.titles):
         notes.append(Note.of("lines_above_table", text=titles))
@@ -172,3 +48,30 @@ def header_notes(header: Header) -> list[Note]:
     if len(header.rows) > 1:
         notes.append(Note.of("header_rows_joined", count=len(header.rows)))
     return notes
+
+
+def _alternatives(
+    rows: list[Row], shape: Shape, found: tuple[int, int], top: int
+) -> Iterator[tuple[str, str]]:
+    """The header that was found, and the nearest rows that could be one."""
+    start, end = found
+    near = range(min(len(rows) - 1, end + _MOST_ALTERNATIVES))
+    wide = [i for i in near if sum(map(bool, rows[i])) * 2 > shape.reach]
+    likely = [i for i in wide if i <= end or not shape.is_data(rows[i])]
+    nearest = sorted(likely, key=lambda i: abs(i - start))[:_MOST_ALTERNATIVES]
+    for first, stop in sorted({(i, i + 1) for i in nearest} | ({found} if end > start else set())):
+        yield _choice(first, stop, top), excerpt(([cell] for cell in rows[first]), 30)
+    yield NO_HEADER, ""
+
+
+def _choice(start: int, end: int, top: int) -> str:
+    several = f"header rows {top + start} to {top + end - 1}"
+    return {0: NO_HEADER, 1: f"header row {top + start}"}.get(end - start, several)
+
+
+def _asked_for(grid: Grid, first: int, last: int) -> tuple[int, int]:
+    top = int(grid.numbers[0])
+    latest = min(int(grid.numbers[-1]) - 1, top + 10_000)
+    if not top <= first <= last <= latest:
+        raise Problem("no_such_row", first=top, last=latest)
+    return first - top, last - top + 1

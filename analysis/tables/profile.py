@@ -1,51 +1,60 @@
 """Summarise a table: its columns, their types and figures, common values and first rows."""
 
+import math
 from datetime import date
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.results import Cell, Column, ColumnType, Note, Profile
+from analysis.results import Cell, Column, ColumnType, Profile, Span
+from analysis.tables.table import Table
 
 COMMON_VALUES = 12
 LONGEST_VALUE = 80
 SAMPLE = 20_000
 
 
-def profile_of(table: pa.Table, notes: list[Note], rows: int | None) -> Profile:
-    first = [map(_cell, values.to_pylist()) for values in table.slice(0, rows).columns]
+def profile_of(table: Table, rows: int | None, span: Span, set_aside: Span | None) -> Profile:
+    first = [map(_cell, values.to_pylist()) for values in table.rows.slice(0, rows).columns]
     return Profile(
-        row_count=table.num_rows,
-        columns=list(map(_column, table.column_names, table.columns)),
+        name=table.name,
+        row_count=table.rows.num_rows,
+        columns=list(map(_column, table.rows.schema, table.rows.columns)),
         rows=[list(row) for row in zip(*first, strict=True)],
-        notes=notes,
+        notes=table.notes,
+        other_headers=table.other_headers,
+        span=span,
+        set_aside=set_aside,
     )
 
 
-def _column(name: str, values: pa.ChunkedArray) -> Column:
-    kind = _type(values.type)
+def _column(field: pa.Field, values: pa.ChunkedArray) -> Column:
+    name, kind = field.name, _type(values.type)
     if kind in ("text", "boolean"):
-        distinct, common = _common(values.drop_null())
+        distinct, common = _common(values)
         return Column(
             name=name, type=kind, missing=values.null_count, distinct=distinct, common=common
         )
     ends = pc.min_max(values).as_py()
+    mean = pc.mean(values).as_py() if kind in ("integer", "number") else None
     return Column(
         name=name,
         type=kind,
+        unit=field.metadata[b"unit"].decode(),
         missing=values.null_count,
         minimum=_cell(ends["min"]),
         maximum=_cell(ends["max"]),
-        mean=pc.mean(values).as_py() if kind in ("integer", "number") else None,
+        mean=mean if mean is not None and math.isfinite(mean) else None,
     )
 
 
 def _common(values: pa.ChunkedArray) -> tuple[int | None, list[str]]:
     """The number of distinct values, and the commonest. Counting ids is slow and says nothing."""
     if len(values) > SAMPLE and len(values[:SAMPLE].unique()) > SAMPLE / 2:
-        distinct, common = None, values[:3]
+        distinct, common = None, values[:SAMPLE].drop_null()[:3]
     else:
         counts = values.value_counts()
+        counts = counts.filter(counts.field("values").is_valid())
         order = pc.array_sort_indices(counts.field("counts"), order="descending")
         distinct, common = len(counts), counts.field("values").take(order[:COMMON_VALUES])
     return distinct, [str(value)[:LONGEST_VALUE] for value in common.to_pylist()]
@@ -64,4 +73,6 @@ def _type(kind: pa.DataType) -> ColumnType:
 
 
 def _cell(value: Cell | date) -> Cell:
+    if isinstance(value, float) and not math.isfinite(value):  # JSON has no word for it
+        return str(value)
     return value.isoformat() if isinstance(value, date) else value

@@ -1,173 +1,145 @@
 """Finds total and subtotal rows, which would double every sum."""
 
-from collections import Counter
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from analysis.choices import TOTALS_KEPT, TOTALS_OUT, VISIBLE_ONLY
 from analysis.results import Note
+from analysis.tables.cells import is_numeric, is_written, text_of
 from analysis.tables.grid import Grid, Mask
+from analysis.tables.ledger import Ledger
 from analysis.tables.notes import listing, quote
+from analysis.tables.total_labels import Candidates, is_average, labelled
 
-_WORDS = (
-    "(sub|sous|grand)?-?tota(ls?|les?|ux|al)|sum|summe|summa|gesamt(summe|ergebnis)?|insgesamt"
-    "|zwischensumme|ergebnis|razem|suma|celkem|toplam|yhteensä|итого?|всего"
-)
-_UNSPACED = "[合総总總小][ 　]*[計计]|総数|[합총소] ?계"
-_MENTION = rf"(^|\PL)({_WORDS})($|\PL)|{_UNSPACED}|^(計|계|all|overall)$"
-_LABEL = rf"^\PL*((grand|sub|overall) )?({_WORDS}|{_UNSPACED})( (général|general|geral))?[ :：*]*$"
-_LABEL_COLUMNS, _FIGURE_COLUMNS, _MOST_GROUPS = 4, 30, 200
-
-Figures = NDArray[np.float64]
+_FIGURE_COLUMNS, _LAST_ROWS = 30, 5
 
 
-class _Candidate(NamedTuple):
-    row: int
-    label: str
-    plain: bool  # "Total" and nothing else, unlike "North total" or "Total Tools"
-
-
-def find_totals(table: pa.Table, grid: Grid) -> tuple[Mask, list[Note]]:
+def find_totals(
+    grid: Grid, names: list[str], hidden: Mask, choices: Collection[str]
+) -> tuple[Mask, list[Note]]:
     """The rows to set aside: those that other rows add up to, and a plain total at either end."""
-    numeric = [f.name for f in table.schema if f.type in (pa.int64(), pa.float64())]
-    numbers = table.select(numeric[:_FIGURE_COLUMNS])
-    candidates = _labelled(table) or _unlabelled(numbers, grid)
+    pairs = zip(names, grid.columns, strict=True)
+    numeric = {name: c for name, c in pairs if is_numeric(c)}
+    columns = list(numeric.values())[:_FIGURE_COLUMNS]
     drop = np.zeros(len(grid), bool)
-    if not candidates:
+    kinds = [
+        *labelled(grid.columns),
+        _sum_of_the_rest(grid, columns),
+        _without_label(grid, columns),
+    ]
+    if not len((found := Candidates.merged(kinds)).rows):
         return drop, []
-    figures = _figures(numbers)
-    sums = _consistent(_verify(candidates, figures), candidates)
-    drop[list(sums)] = True
-    for candidate in candidates:
-        if candidate.row not in sums and _closes_table(candidate, figures, drop):
-            drop[candidate.row] = True
-            sums[candidate.row] = figures[~drop].sum(axis=0)
-    aside = [c for c in candidates if drop[c.row]]
-    kept = [c for c in candidates if not drop[c.row] and _looks_total(c, figures, drop)]
-    notes = [_aside_note(aside, sums, figures, numbers.column_names)] if aside else []
-    if kept:
-        notes.append(Note.of("possible_totals_kept", count=len(kept), labels=_labels(kept)))
-    return drop, notes
+    views = [hidden, drop] if VISIBLE_ONLY in choices else [drop, hidden]
+    ledger = Ledger(columns, found, views if hidden.any() else [drop])
+    averages = _take_averages(ledger)
+    totals = ledger.verified()
+    doubtful = _look_like_totals(ledger) & ~totals & ~averages
+    totals |= doubtful if TOTALS_OUT in choices else doubtful & _close_the_table(ledger)
+    if TOTALS_KEPT in choices:
+        return drop, _note("totals_kept", found, totals | doubtful | averages, TOTALS_OUT)
+    drop[found.rows[totals | averages]] = True
+    return drop, [
+        *_sums_note(ledger, totals, list(numeric)),
+        *_note("averages_left_out", found, averages, TOTALS_KEPT),
+        *_note("possible_totals_kept", found, doubtful & ~totals, TOTALS_OUT),
+    ]
 
 
-def _labelled(table: pa.Table) -> list[_Candidate]:
-    found: dict[int, _Candidate] = {}
-    for column in [c for c in table.columns if c.type == pa.string()][:_LABEL_COLUMNS]:
-        few = len(pc.unique(column[:20_000])) < 10_000  # then it pays to test each label once
-        labels = pc.unique(column) if few else column
-        labels = pc.unique(labels.filter(_matches(labels, _MENTION)))
-        if len(labels):
-            rows = pc.indices_nonzero(pc.is_in(column, labels))
-            cells = column.take(rows)
-            fields = (rows, cells, _matches(cells, _LABEL))
-            for row, label, plain in zip(*(f.to_pylist() for f in fields), strict=True):
-                if plain or row not in found:
-                    found[row] = _Candidate(row, label, plain)
-    return sorted(found.values())
+def _without_label(grid: Grid, figures: list[pa.ChunkedArray]) -> Candidates:
+    """The few rows that hold figures and nothing else."""
+    others = [c for c in grid.columns if not is_numeric(c)]
+    bare = np.full(len(grid), bool(others and figures))
+    for column in others:
+        if bare.any():
+            bare &= (
+                pc.equal(text_of(column), "") if is_written(column) else column.is_null()
+            ).to_numpy()
+    rows = np.flatnonzero(bare & (bare.sum() * 3 <= len(grid)))
+    return Candidates.of(rows, [""] * len(rows))
 
 
-def _matches(cells: pa.Array, pattern: str) -> pa.Array:
-    return pc.match_substring_regex(cells, pattern, ignore_case=True)
+def _sum_of_the_rest(grid: Grid, figures: list[pa.ChunkedArray]) -> Candidates:
+    """A row such as World, under any label, if its figures are too right to be chance."""
+    matched: dict[int, set[float]] = defaultdict(set)
+    for column in figures if len(grid) > 3 else []:
+        half = (pc.sum(column).as_py() or 0) / 2
+        largest = pc.max(column).as_py() or 0
+        middle = [pc.index(column, largest).as_py()] if _is_same(largest, half) else []
+        for row in {0, len(grid) - 1, *middle}:
+            if _is_same(value := column[row].as_py() or 0, half):
+                matched[row].add(abs(value))
+    rows = [row for row, values in matched.items() if _is_convincing(grid, row, values)]
+    return Candidates.of(rows, [_label(grid, row) for row in rows])
 
 
-def _unlabelled(numbers: pa.Table, grid: Grid) -> list[_Candidate]:
-    """A last row with no label or an unknown one, if its figures are too right to be chance."""
-    last = len(grid) - 1
-    if last < 3:
-        return []
-    pairs = [(c[last].as_py() or 0, pc.sum(c[:last]).as_py() or 0) for c in numbers.columns]
-    matched = [stated for stated, total in pairs if stated and abs(stated - total) < 1e-6 * stated]
-    label = grid.cells.column(0)[last].as_py()
-    convincing = len(set(matched)) > 1 and max(matched) >= 100 if label else bool(matched)
-    return [_Candidate(last, label, not label)] if convincing else []
+def _is_same(value: float, half: float) -> bool:
+    return abs(value - half) < 1e-6 * abs(value)
 
 
-def _figures(numbers: pa.Table) -> Figures:
-    figures = np.zeros((numbers.num_rows, numbers.num_columns))
-    for i, column in enumerate(numbers.columns):
-        figures[:, i] = column.fill_null(0).to_numpy()
-    return figures
+def _is_convincing(grid: Grid, row: int, values: set[float]) -> bool:
+    dates = [c for c in grid.columns if pa.types.is_temporal(c.type) and c[row].is_valid]
+    if any(len(pc.unique(column)) > 1 for column in dates):
+        return False  # an event like the others, such as the payment of a bill
+    if len(values) > 1:
+        return max(values) >= 100
+    digits = f"{max(values):.6f}".replace(".", "").strip("0")
+    return row in (0, len(grid) - 1) and len(digits) > 3 and len(grid) > 5
 
 
-def _verify(candidates: list[_Candidate], figures: Figures) -> dict[int, Figures]:
-    """For each candidate that a run of rows adds up to, the sums of that run."""
-    running = np.vstack([np.zeros(figures.shape[1]), figures.cumsum(axis=0)])
-    others = running[-1] - figures[[c.row for c in candidates]].sum(axis=0)
-    ends = [c.row for c in candidates[1:]] + [len(figures)]
-    starts = np.zeros((len(candidates) + 1, figures.shape[1]))  # the sums where each group began
-    counted = starts[0]  # the totals found so far
-    sums: dict[int, Figures] = {}
-    for (row, _, plain), end in zip(candidates, ends, strict=True):
-        above, groups = running[row] - counted, len(sums) + 1
-        runs = [above - starts[max(0, groups - _MOST_GROUPS) : groups], above]
-        runs = runs if plain or row > 1 else []  # equalling a single row proves little
-        if plain or end - row > 2:  # a total may also head its rows
-            runs += [running[end] - running[row + 1], others, running[-1] - running[row + 1]]
-        if runs and (run := _matching(np.vstack(runs), figures[row], plain)) is not None:
-            sums[row], starts[groups], counted = run, above, counted + figures[row]
-    return sums
+def _label(grid: Grid, row: int) -> str:
+    return next(filter(None, (text_of(c)[row].as_py() for c in grid.columns if is_written(c))), "")
 
 
-def _matching(runs: Figures, stated: Figures, plain: bool) -> Figures | None:
-    """Allows for rounding, and for columns of rates and averages, which never add up."""
-    errors = np.abs(runs - stated)
-    hits = (errors < 5e-4 * np.abs(stated)).sum(axis=1)
-    best = np.lexsort((errors.sum(axis=1), -hits))[0]
-    needed = 1 if plain else max(1, int(np.count_nonzero(stated)) / 2)
-    return runs[best].copy() if hits[best] >= needed else None
+def _take_averages(ledger: Ledger) -> Mask:
+    """Their figures are struck out, so that a total below them still adds up."""
+    rows, labels, _ = ledger.found
+    averages = np.zeros(len(rows), bool)
+    for i in np.flatnonzero(rows >= ledger.length - _LAST_ROWS):
+        is_mean = np.abs(ledger.stated[i] - ledger.mean) < 0.005 * np.abs(ledger.stated[i])
+        averages[i] = is_average(labels[i].as_py()) and is_mean.any()
+    ledger.stated[averages] = 0
+    return averages
 
 
-def _consistent(sums: dict[int, Figures], candidates: list[_Candidate]) -> dict[int, Figures]:
-    """A label on many rows is a category or a company, unless it adds up on most of them."""
-    seen = Counter(c.label for c in candidates)
-    added = Counter(c.label for c in candidates if c.row in sums)
-    trusted = {label for label in added if added[label] > 0.6 * seen[label]}
-    return {c.row: sums[c.row] for c in candidates if c.row in sums and c.label in trusted}
+def _look_like_totals(ledger: Ledger) -> Mask:
+    """By a plain label, or as a last row far larger than any other."""
+    rows, labels, plain = ledger.found
+    towers = np.abs(ledger.stated[-1]) > 2 * ledger.peak
+    is_large = labels[-1].as_py() != "" and towers.sum() * 2 > len(towers)
+    return np.asarray(plain | ((rows == ledger.length - 1) & is_large))
 
 
-def _closes_table(candidate: _Candidate, figures: Figures, drop: Mask) -> bool:
-    row = candidate.row
-    if not candidate.plain or row not in (0, len(figures) - 1) or len(figures) < 3:
-        return False
-    return bool(_exceeds(row, figures, drop).any())
+def _close_the_table(ledger: Ledger) -> Mask:
+    """The only row with its plain label, at either end, that exceeds all others somewhere."""
+    rows, labels, plain = ledger.found
+    closes = plain & np.isin(rows, [0, ledger.length - 1]) & (ledger.length > 2)
+    for i in np.flatnonzero(closes):
+        is_alone = pc.sum(pc.equal(labels, labels[i])).as_py() == 1
+        closes[i] = is_alone and (np.abs(ledger.stated[i]) > ledger.peak).any()
+    return closes
 
 
-def _looks_total(candidate: _Candidate, figures: Figures, drop: Mask) -> bool:
-    if candidate.plain or candidate.row != len(figures) - 1:
-        return candidate.plain
-    exceeds = _exceeds(candidate.row, figures, drop, times=2)
-    return bool(exceeds.sum() * 2 > len(exceeds))
-
-
-def _exceeds(row: int, figures: Figures, drop: Mask, times: int = 1) -> Mask:
-    rest = figures[~drop & (np.arange(len(figures)) != row)]
-    return np.asarray(np.abs(figures[row]) > times * np.abs(rest).max(axis=0, initial=0))
-
-
-def _aside_note(
-    aside: list[_Candidate], sums: dict[int, Figures], figures: Figures, names: list[str]
-) -> Note:
-    stated, found = figures[[c.row for c in aside]], np.array([sums[c.row] for c in aside])
-    agree = np.isclose(stated, found, rtol=1e-9, atol=1e-6)
+def _sums_note(ledger: Ledger, totals: Mask, names: list[str]) -> list[Note]:
+    stated, sums = ledger.stated[totals], ledger.sums[totals]
+    agree = np.isclose(stated, sums, rtol=1e-9, atol=1e-6)
     # A figure well below the sum is an average or a rate. One near or above it was meant as a sum.
-    meant = np.abs(stated) > 0.7 * np.abs(found)
-    wrong = ~agree & (meant & (found != 0) if agree.all(axis=0).any() else stated != 0)
-    count, labels = len(aside), _labels(aside)
+    meant = np.abs(stated) > 0.7 * np.abs(sums)
+    wrong = ~agree & (meant & (sums != 0) if agree.all(axis=0).any() else stated != 0)
     if not wrong.any():
-        return Note.of("totals_left_out_rows_add_up", count=count, labels=labels)
+        key = "totals_left_out_rows_add_up" if stated.any() else "totals_left_out"
+        return _note(key, ledger.found, totals, TOTALS_KEPT)
     row, column = np.argwhere(wrong)[0]
-    return Note.of(
-        "totals_left_out_rows_differ",
-        count=count,
-        labels=labels,
-        column=quote(names[column]),
-        stated=f"{stated[row, column]:,.12g}",
-        sum=f"{found[row, column]:,.12g}",
-    )
+    said = {"stated": f"{stated[row, column]:,.13g}", "sum": f"{sums[row, column]:,.13g}"}
+    said["column"] = quote(names[column])
+    return _note("totals_left_out_rows_differ", ledger.found, totals, TOTALS_KEPT, **said)
 
 
-def _labels(candidates: list[_Candidate]) -> str:
-    return listing([quote(label or "…") for label in dict.fromkeys(c.label for c in candidates)])
+def _note(key: str, found: Candidates, which: Mask, instead: str, **more: str) -> list[Note]:
+    if not which.any():
+        return []
+    labels = [quote(label or "…") for label in pc.unique(found.labels.filter(which)).to_pylist()]
+    return [Note.of(key, count=int(which.sum()), labels=listing(labels), instead=instead, **more)]

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 from analysis.analyst import Inquiry
 from analysis.model import Model
-from analysis.prompts import opening, recap
-from analysis.results import Dataset, File, Note, Problem, Progress, assumptions, unwatched
+from analysis.prompts import describe, opening, recap
+from analysis.results import Dataset, File, Note, Problem, Progress, current, unwatched
 from analysis.runner import Runner
 from bot.conversation.commands import command_in
-from bot.conversation.files import current, example, take_in
+from bot.conversation.corrections import Correction, correct, correction_in
+from bot.conversation.files import example, take_in
 from bot.conversation.history import exchange
 from bot.conversation.message import Message
 from bot.storage.conversations import Conversation, Store, Turn
 from cards.reply import Reply
+from cards.wording import word
 from persona import Persona
 
 LONGEST_QUESTION = 4000
@@ -64,25 +66,45 @@ class Core:
         if reply.command == "example" and not attachments:
             attachments = example(conversation, reply)
         new = await take_in(attachments, conversation, reply, self.runner, self.max_files, progress)
+        if (correction := correction_in(message.text)) and not reply.problems:
+            progress(Note.of("step_reading_again"))
+            new = await self._correct(correction, conversation, reply, new)
+        reply.files = _described(new)
         if not reply.question:
             self._without_question(message, conversation, reply, new)
-            return
-        reply.notes += assumptions(new)
-        if self._may_ask(conversation, reply):
+        elif self._may_ask(conversation, reply):
             await self._ask(message, conversation, reply, progress)
+
+    async def _correct(
+        self, correction: Correction, conversation: Conversation, reply: Reply, new: list[Dataset]
+    ) -> list[Dataset]:
+        """The files to show: those that are new, and the one that was corrected."""
+        target = conversation.new_table_path()
+        try:
+            changed = await correct(conversation.datasets, correction, self.runner, target)
+        except Problem as problem:
+            reply.problems.append(problem.note)
+            return new
+        key = "was_read_again" if correction.choice else "main_table_changed"
+        reply.said.append(Note.of(key, choice=correction.choice, name=changed.main))
+        if conversation.turns:
+            reply.said.append(Note.of("earlier_answers_stand"))
+            reply.last_question = conversation.turns[-1].question
+        return current([*new, changed])
 
     def _without_question(
         self, message: Message, conversation: Conversation, reply: Reply, new: list[Dataset]
     ) -> None:
         command, datasets = reply.command, current(conversation.datasets)
         if new and self.model.is_local:
-            self.model.read_ahead(opening(self.persona.voice, datasets, by_example=True))
-        shown = datasets if command == "files" else new
-        reply.files = [File(name=each.name, profile=each.profile) for each in shown]
+            self.model.read_ahead(
+                opening(self.persona.voice, describe(datasets, word), by_example=True)
+            )
         if command == "reset":
             conversation.reset()
             reply.said.append(Note.of("was_reset"))
         elif command == "files":
+            reply.files = _described(datasets)
             reply.said += [] if reply.files else [Note.of("no_files")]
         elif not command and message.epoch is not None:
             reply.said.append(Note.of("empty_box"))
@@ -111,7 +133,9 @@ class Core:
     ) -> None:
         datasets = current(conversation.datasets)
         so_far = exchange(conversation.turns, message)
-        inquiry = Inquiry(self.model, self.runner, self.persona.voice, so_far, datasets, progress)
+        inquiry = Inquiry(
+            self.model, self.runner, self.persona.voice, so_far, datasets, word, progress
+        )
         try:
             reply.answer = await inquiry.answer()
         except Problem as problem:
@@ -128,6 +152,10 @@ class Core:
             reply.parting, reply.offers = self.persona.closing, ["reset"]
         else:
             reply.offers = ["follow_up"]
+
+
+def _described(datasets: list[Dataset]) -> list[File]:
+    return [File(**{name: getattr(each, name) for name in File.model_fields}) for each in datasets]
 
 
 def blank_reply(message: Message) -> Reply:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import examples
 from analysis.results import Dataset, Note, Problem, Progress
 from analysis.runner import Runner
+from bot.conversation.corrections import load_and_keep
 from bot.conversation.message import Attachment
 from bot.storage.conversations import Conversation
 from cards.reply import Reply
@@ -24,8 +25,8 @@ async def take_in(
     max_files: int,
     progress: Progress,
 ) -> list[Dataset]:
-    """The tables that were added. What went wrong with the others goes into the reply."""
-    had = len(conversation.datasets)
+    """The files that were added. What went wrong with the others goes into the reply."""
+    had, missed = len(conversation.datasets), []
     for attachment in attachments:
         if attachment.ref in conversation.seen:
             continue
@@ -38,12 +39,14 @@ async def take_in(
         if any(each.name == dataset.name for each in conversation.datasets):
             reply.notes.append(Note.of("file_replaced").about(dataset.name))
         conversation.datasets.append(dataset)
+        missed += dataset.unread
     if new := conversation.datasets[had:]:
         reply.notes += [each for each in reply.problems if each.key in NO_TABLE]
         reply.problems = [each for each in reply.problems if each.key not in NO_TABLE]
+    reply.problems += missed
     if new and had and conversation.datasets[0].name == EXAMPLE:
         # Its answers go too, or their figures could be repeated as the real file's.
-        conversation.datasets.pop(0).path.unlink(missing_ok=True)
+        del conversation.datasets[0]
         conversation.reset()
         reply.notes.append(Note.of("example_cleared"))
     return new
@@ -57,12 +60,6 @@ def example(conversation: Conversation, reply: Reply) -> list[Attachment]:
     return [Attachment(ref=f"example-{conversation.epoch}", name=EXAMPLE, content=examples.FILE)]
 
 
-def current(datasets: Sequence[Dataset]) -> list[Dataset]:
-    """The newest file of each name, oldest first."""
-    newest = {dataset.name: dataset for dataset in datasets}
-    return [dataset for dataset in datasets if newest[dataset.name] is dataset]
-
-
 async def _load(
     attachment: Attachment, conversation: Conversation, runner: Runner, max_files: int
 ) -> Dataset:
@@ -73,6 +70,4 @@ async def _load(
         raise Problem.of(content)
     if len(conversation.datasets) >= max_files:
         raise Problem("too_many_files", limit=max_files)
-    path = conversation.new_table_path()
-    profile = await runner.load(content, path)
-    return Dataset(name=attachment.name, path=path, profile=profile)
+    return await load_and_keep(runner, attachment.name, content, conversation.new_table_path())

@@ -15,7 +15,7 @@ from bot.teams.activity import Activity
 from bot.teams.client import Client, Refused
 from bot.teams.downloads import download
 from bot.teams.graph import DENIED, Graph, Item, Post, Reference, path_under
-from cards.content import shape
+from cards.content import summary
 
 
 async def walk(report: Report, client: Client, settings: Settings, link: str) -> None:
@@ -96,7 +96,7 @@ async def _download(report: Report, client: Client, item: Item, to: Path, limit_
 
 async def _read(report: Report, runner: Runner, file: Path) -> None:
     report.subject = "table"
-    report.ok("table_read", shape=shape(await runner.load(file, file.with_name("table"))))
+    report.ok("table_read", shape=summary(await runner.load("", file, file.with_name("table"))))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Conversations, loaded for a turn and saved whole at its end. Calls block: use a thread."""
 
 import hashlib
+import json
 import shutil
 import uuid
 from collections.abc import Iterable
@@ -11,7 +12,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from analysis.results import Dataset, Profile
+from analysis.results import Dataset
 from bot.storage import database
 from bot.storage.schema import conversations, files, replies, turns
 from cards.reply import Reply
@@ -85,12 +86,13 @@ class Store:
             shutil.rmtree(conversation.folder)
         with self.engine.begin() as db:
             if new_epoch := _save_head(db, conversation):
-                for table in (turns, files, replies):
+                for table in (turns, replies):
                     db.execute(table.delete().where(table.c.conversation == key))
             _append(db, turns, key, map(asdict, conversation.turns))
-            _append(db, files, key, map(_file_row, conversation.datasets))
+            _save_files(db, conversation)
             row = {"message": message, "conversation": key, "reply": reply.model_dump_json()}
             db.execute(replies.insert(), row | {"number": _count(db, replies, key)})
+        _sweep(conversation)
         if new_epoch:
             database.scrub(self.engine)
 
@@ -119,8 +121,24 @@ def _save_head(db: sa.Connection, conversation: Conversation) -> bool:
     return conversation.epoch != (epoch or 0)
 
 
+def _save_files(db: sa.Connection, conversation: Conversation) -> None:
+    rows, key = list(map(_file_row, conversation.datasets)), conversation.key
+    stored = [row.contents for row in _rows(db, files, key)]
+    if stored != [row["contents"] for row in rows[: len(stored)]]:
+        db.execute(files.delete().where(files.c.conversation == key))
+    _append(db, files, key, rows)
+
+
+def _sweep(conversation: Conversation) -> None:
+    """Delete what a correction replaced, or a crash left half made."""
+    kept = {each.path.stem for each in conversation.datasets}
+    for path in conversation.folder.glob("*"):
+        if path.stem not in kept:
+            path.unlink()
+
+
 def _append(db: sa.Connection, table: sa.Table, key: str, rows: Iterable[dict[str, Any]]) -> None:
-    """Within an epoch these lists only grow, so store the rows past the last one stored."""
+    """Stores the rows past the last one stored."""
     numbered = [row | {"conversation": key, "number": n} for n, row in enumerate(rows)]
     if new := numbered[_count(db, table, key) :]:
         db.execute(table.insert(), new)
@@ -135,10 +153,9 @@ def _rows(db: sa.Connection, table: sa.Table, key: str) -> Iterable[Any]:
 
 
 def _dataset(row: Any, folder: Path) -> Dataset:
-    profile = Profile.model_validate_json(row.profile)
-    return Dataset(name=row.name, path=folder / row.stored_as, profile=profile)
+    return Dataset(**json.loads(row.contents), path=folder / row.stored_as)
 
 
 def _file_row(dataset: Dataset) -> dict[str, Any]:
-    profile = dataset.profile.model_dump_json()
-    return {"name": dataset.name, "stored_as": dataset.path.name, "profile": profile}
+    contents = dataset.model_dump_json(exclude={"path"})
+    return {"name": dataset.name, "stored_as": dataset.path.name, "contents": contents}

@@ -41,7 +41,7 @@ files = sa.Table(
     sa.Column("number", sa.Integer, primary_key=True),
     sa.Column("name", Words, nullable=False),
     sa.Column("stored_as", sa.Text, nullable=False),
-    sa.Column("profile", sa.Text, nullable=False),
+    sa.Column("contents", sa.Text, nullable=False),
 )
 
 replies = sa.Table(

@@ -1,23 +1,27 @@
 """`ask`, `inspect` and `run`, each in a temporary folder."""
 
+import itertools
 import json
 import re
 import sys
 import uuid
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from analysis.results import Dataset, Note, Problem, Table, assumptions
+from analysis.results import Dataset, Note, Problem, Table
 from analysis.runner import Runner
 from bot import wiring
+from bot.conversation.corrections import correct, correction_in
 from bot.conversation.message import Attachment, Message
 from bot.settings import Settings
 from bot.terminal import console
 from bot.terminal.console import Printer
 from cards import terminal as layout
 from cards.reply import Reply
+from cards.wording import word
 
 
 async def ask(
@@ -43,30 +47,37 @@ async def ask(
             return all([printer.show(await send(text)) async for text in asked])
 
 
-async def inspect(settings: Settings, path: Path, rows: int | None, as_json: bool) -> bool:
-    named, runner = _named([path]), wiring.new_runner(settings)
+async def inspect(
+    settings: Settings, path: Path, said: list[str], rows: int | None, as_json: bool
+) -> bool:
+    named, runner = _named([path]), replace(wiring.new_runner(settings), first_rows=rows)
     with wiring.scratch() as folder:
         async with runner.sandbox:
-            (file,) = await _load(runner, named, folder, rows)
-    profile = file.profile
+            (file,) = await _load(runner, named, said, folder)
     if as_json:
-        print(json.dumps({"tables": [layout.file_json(file)]}))
-    else:
+        print(json.dumps(layout.file_json(file)))
+        return True
+    print(layout.reply_text(Reply(problems=file.unread, files=[file])))
+    for profile in file.tables:
         names = [column.name for column in profile.columns]
         table = Table(columns=names, rows=profile.rows, row_count=profile.row_count)
-        print(layout.file_text(file), end="\n\n")
+        print(layout.printable(f"\n{profile.name}" if file.tables[1:] else ""))
         print(layout.table_text(table, len(table.rows), console.width()))
     return True
 
 
-async def run(settings: Settings, script: Path, files: list[Path], printer: Printer) -> bool:
+async def run(
+    settings: Settings, script: Path, files: list[Path], said: list[str], printer: Printer
+) -> bool:
     code, named = _code(script), _named(files)
     runner = wiring.new_runner(settings, most_cells=wiring.TERMINAL_CELLS)
     with wiring.scratch() as folder:
         async with runner.sandbox:
-            datasets = await _load(runner, named, folder, rows=0)
+            datasets = await _load(runner, named, said, folder)
+            if unread := [why for each in datasets for why in each.unread]:
+                raise Problem.of(unread[0])
             reply = await _replay(runner, code, datasets)
-    reply.notes = assumptions(datasets)
+    reply.files = list(datasets) if reply.answer else []
     return printer.show(reply)
 
 
@@ -87,16 +98,17 @@ async def _replay(runner: Runner, code: str, datasets: list[Dataset]) -> Reply:
 
 
 async def _load(
-    runner: Runner, named: list[tuple[str, Path]], folder: Path, rows: int | None
+    runner: Runner, named: list[tuple[str, Path]], said: list[str], folder: Path
 ) -> list[Dataset]:
+    targets = (folder / f"{number}.arrow" for number in itertools.count())
     datasets = []
-    for number, (name, path) in enumerate(named):
-        target = folder / f"{number}.arrow"
-        try:
-            profile = await runner.load(path, target, rows)
-        except Problem as problem:
-            raise Problem.of(problem.note.about(name)) from None
-        datasets.append(Dataset(name=name, path=target, profile=profile))
+    for name, path in named:
+        datasets.append(await runner.load(name, path, next(targets)))
+        datasets[-1].original.symlink_to(path.absolute())
+    for words in said:
+        if not (correction := correction_in(words)):
+            raise Problem("not_a_correction", words=words)
+        await correct(datasets, correction, runner, next(targets))
     return datasets
 
 
@@ -106,8 +118,10 @@ def _introduce(reply: Reply, printer: Printer, questions: list[str] | None) -> N
         raise Problem.of(reply.problems[0])
     if not (questions or printer.as_json):
         printer.show(reply)
-    elif notes := reply.notes + assumptions(reply.files):
-        print(layout.reply_text(Reply(notes=notes)), file=sys.stderr)
+        return
+    assumed = [line for file in reply.files for line in layout.assumed(file, named=True)]
+    if notes := [*map(word, reply.notes), *assumed]:
+        print(layout.printable("\n\n".join(notes)), file=sys.stderr)
 
 
 def _message(text: str, attachments: Sequence[Attachment]) -> Message:

@@ -9,9 +9,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from analysis.results import Note
+from analysis.results import Note, current
 from bot.conversation.core import Core, apology, blank_reply
-from bot.conversation.files import current
 from bot.conversation.message import Attachment, Message
 from bot.storage.inbox import Entry, Inbox
 from cards import html

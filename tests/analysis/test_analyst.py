@@ -7,6 +7,7 @@ from analysis.analyst import Inquiry
 from analysis.model import Model
 from analysis.results import Problem
 from analysis.scripts import code_in
+from cards.wording import word
 from tests.samples import TOTAL
 from tests.standins.model import API_KEY, Held, completion, error, python
 
@@ -17,7 +18,7 @@ def ask(cloud, runner, sales):
         client = Model("scripted", API_KEY, cloud.url + base, seconds)
         exchange = [{"role": "user", "content": question}]
         try:
-            return await Inquiry(client, runner, "Be plain.", exchange, [sales]).answer()
+            return await Inquiry(client, runner, "Be plain.", exchange, [sales], word).answer()
         finally:
             await client.aclose()
 

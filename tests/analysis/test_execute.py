@@ -212,7 +212,7 @@ async def test_booleans_with_gaps_can_filter(runner, load):
 @pytest.mark.parametrize("encoding", ["cp932", "utf-16", "utf-8-sig"])
 async def test_other_encodings_load_confined(load, encoding):
     text = "地域,売上\n" + "東京の本店,100\n大阪の支店,200\n" * 10
-    profile = (await load("jp.csv", text.encode(encoding))).profile
+    [profile] = (await load("jp.csv", text.encode(encoding))).tables
     assert [(column.name, column.type) for column in profile.columns] == [
         ("地域", "text"),
         ("売上", "integer"),

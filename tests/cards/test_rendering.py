@@ -6,6 +6,7 @@ from tests.cards.renderer import DESKTOP, PHONE, renderer
 from tests.samples import BY_REGION, FILES
 from tests.standins.model import python
 from tests.standins.teams import Card
+from tests.tables.files import ROWS, Page, xlsx
 
 MARKUP = "[a](https://elsewhere.example) **b** <img src=x> {{DATE(2026-01-05T00:00:00Z)}}"
 
@@ -20,6 +21,8 @@ def test_every_kind_of_card_is_valid_and_fits_both_widths(show, chat, model):
     wide = "df.pivot_table(index='region', columns='date', values='revenue')"
     model.will_say(BY_REGION, python(wide), "Good day.")
     chat.ask("", FILES)
+    chat.ask("", {"book.xlsx": xlsx(A=Page([["Title"], *ROWS], hidden_rows=[2]), B=Page(ROWS))})
+    chat.ask("read sales.csv as the main table")
     chat.ask("total?", {"empty.csv": b""})
     for text in ("which region?", "by date?", "hello", "one too many", "files", "help", "reset"):
         chat.ask(text)

@@ -124,11 +124,14 @@ async def test_another_conversations_table_is_out_of_reach(runner, sales):
 
 async def test_its_own_table_cannot_be_changed_on_disk(runner, sales):
     before = sales.path.read_bytes()
-    code = """
+    code = f"""
 import mmap, os
-file, done = tables._files["sales.csv"], 0
+def is_table(file):
+    try: return os.fstat(file).st_ino == {sales.path.stat().st_ino}
+    except OSError: return False
+file, done = next(filter(is_table, range(256))), 0
 for attempt in (lambda: os.write(file, b"x"), lambda: mmap.mmap(file, 0),
-                lambda: os.ftruncate(file, 0), lambda: open(f"/proc/self/fd/{file}", "w")):
+                lambda: os.ftruncate(file, 0), lambda: open(f"/proc/self/fd/{{file}}", "w")):
     try: attempt(); done += 1
     except OSError: pass
 done"""

@@ -15,7 +15,7 @@ def assert_unharmed(thread, model):
 
 def test_no_file_yet(thread, model):
     model.will_say(python("df"))
-    assert "Attach a CSV file and ask again" in thread.ask("which region sold most?").text
+    assert "I need a file to answer that" in thread.ask("which region sold most?").text
     assert_unharmed(thread, model)
 
 

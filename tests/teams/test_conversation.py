@@ -91,7 +91,8 @@ def test_files_lists_them_and_there_is_a_limit(thread):
     assert "no file in this conversation" in thread.ask("files").text
     card = thread.ask("", {f"{name}.csv": SALES for name in "abcd"})
     assert "d.csv: This conversation already holds its limit of 3 files" in card.text
-    assert thread.ask("files").text == "\n".join(f"{name}.csv\n6 rows, 4 columns" for name in "abc")
+    listed = "".join(f"{name}.csv\n6 rows, 4 columns\n" for name in "abc")
+    assert thread.ask("files").text.startswith(listed)
 
 
 @pytest.mark.parametrize("text", ["help", "Help?", "/help", ""])
@@ -99,7 +100,10 @@ def test_help_needs_no_model(thread, text):
     assert "since the last reset: 0 of 3" in thread.ask(text).text
 
 
-@pytest.mark.parametrize("text", ["forget the returns", "files per owner", "help me chart this"])
+@pytest.mark.parametrize(
+    "text",
+    ["read the notes with care", "forget the returns", "files per owner", "help me chart this"],
+)
 def test_text_that_only_starts_like_a_command_is_a_question(thread, model, text):
     model.will_say(TOTAL)
     assert "7,151.00" in thread.ask(text, FILES).text

@@ -230,3 +230,13 @@ def test_a_question_in_hand_survives_an_impatient_stop(visit, cloud, model, tmp_
         expect(new.locator(".turn")).to_have_count(2)
         assert not stray.exists()
         bot.stop()
+
+
+def test_a_reading_is_corrected_by_its_button(page):
+    drop(page, {"days.csv": b"Report,,\nday,a,b\n03/04/2026,1,2\n05/06/2026,3,4\n"})
+    shows(page, "2026-03-04")
+    button(page, "Read the day first").click()
+    reply = shows(page, "2026-04-03")
+    reply.get_by_text("Change the header or sheet").click()
+    button(page, "No row has the column names").click()
+    shows(page, "Column 1")

@@ -1,0 +1,80 @@
+"""How a text parts its cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from clevercsv import Detector
+
+from analysis.results import Problem
+from analysis.tables.cells import kind_of
+
+DECLARATION = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
+ONE_COLUMN = "\x1f"
+SAMPLE_BYTES = 32_768
+csv.field_size_limit(2**31 - 1)
+
+
+class Dialect(NamedTuple):
+    separator: str
+    quote: str = '"'
+    escape: str | None = None
+
+    def rows(self, text: bytes, strict: bool = False) -> Iterator[list[str]]:
+        return csv.reader(
+            io.TextIOWrapper(io.BytesIO(text), encoding="utf-8"),
+            delimiter=self.separator,
+            quotechar=self.quote,
+            escapechar=self.escape,
+            skipinitialspace=strict,
+            strict=strict,
+        )
+
+    def whole_rows(self, text: bytes, first: int = 1) -> Iterator[list[str]]:
+        """Raises `Problem` at a quote that is not closed."""
+        try:
+            for row in self.rows(text, strict=True):
+                first += 1
+                yield row
+        except csv.Error as error:
+            raise Problem("quote_not_closed", row=first) from error
+
+
+def dialect_of(text: bytes) -> Dialect:
+    if declared := DECLARATION.match(text):
+        return Dialect(declared[1].decode())
+    lines = first_lines(text)
+    if _is_column_of_numbers(lines):
+        return Dialect(ONE_COLUMN)
+    sample = "\n".join(lines)
+    candidates = _candidates(sample)
+    if not (found := Detector().detect(sample, delimiters=candidates)):
+        return Dialect(max(candidates, key=sample.count))
+    return Dialect(
+        found.delimiter or ONE_COLUMN,
+        "'" if found.quotechar == "'" else '"',
+        "\\" if found.escapechar == "\\" else None,
+    )
+
+
+def first_lines(text: bytes) -> list[str]:
+    lines = text[:SAMPLE_BYTES].decode(errors="ignore").split("\n")
+    whole = lines[:-1] if len(text) > SAMPLE_BYTES and len(lines) > 1 else lines
+    return list(islice(filter(str.strip, whole), 100))
+
+
+def _candidates(sample: str) -> str:
+    """Decimal commas can be on every row of data, but a separator is in the header too."""
+    lines = re.sub(r'"[^"]*"', "", sample).split("\n")
+    on = {mark: sum(mark in line for line in lines) for mark in ",;\t|"}
+    return ";\t|" if max(on[";"], on["\t"] - 1, on["|"] - 1) >= on[","] > 0 else ",;\t|"
+
+
+def _is_column_of_numbers(lines: list[str]) -> bool:
+    """Under a single name, the comma in 1,5 is a decimal mark."""
+    if not lines or re.search(r"[,;\t|]", lines[0]):
+        return False
+    return all(kind_of(line) in ("number", "blank") for line in lines[1:])

@@ -1,0 +1,75 @@
+"""Parts a sheet that has tables one below another."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from analysis.results import Note
+from analysis.tables.body import FOOTNOTE
+from analysis.tables.cells import is_figure, kind_of
+from analysis.tables.grid import Grid, Row, Sheet
+
+_MOST_BLOCKS = 1000  # with more gaps than these, they are only the file's spacing
+_ROWS_SEEN = 12
+
+
+def split(sheet: Sheet) -> list[Sheet]:
+    """The parts take the sheet's cells over."""
+    if sheet.names is not None:
+        return [sheet]
+    grid, blank = sheet.grid, sheet.grid.equal_to([])
+    if blank.all():
+        return []
+    edges = np.flatnonzero(np.diff(blank, prepend=True, append=True)).reshape(-1, 2)
+    cuts = _cuts(grid, edges.tolist()) if 1 < len(edges) <= _MOST_BLOCKS else []
+    parts = []
+    for start, stop in pairwise([0, *cuts, len(grid)]):
+        first, last = grid.numbers[[start, stop - 1]].tolist()
+        said = [Note.of("one_of_several", count=len(cuts) + 1, first=first, last=last)]
+        notes = sheet.notes + (said if cuts else [])
+        parts.append(replace(sheet, grid=grid.part(start, stop), notes=notes))
+    grid.columns.clear()
+    return parts
+
+
+def _cuts(grid: Grid, blocks: list[list[int]]) -> list[int]:
+    """A table starts where, below data and a gap, new names stand over figures."""
+    cuts, seen, has_data, title = [], list[Row](), False, None
+    for start, stop in blocks:
+        rows = grid.rows(start, min(stop, start + _ROWS_SEEN))
+        depth = next((i for i, row in enumerate(rows) if not _is_wordy(row)), len(rows))
+        figures = _figure_columns(rows[depth:])
+        header = rows[depth - 1] if depth and _names(rows[depth - 1], figures) else None
+        if header and has_data and header not in seen:
+            cuts.append(title or start)
+        has_data |= bool(figures) and len(rows) - depth > (1 if header and len(figures) > 1 else 2)
+        seen += rows[:depth]
+        title = start if _is_title(rows) else None
+    return cuts
+
+
+def _is_wordy(row: Row) -> bool:
+    years = [cell for cell in row if kind_of(cell) == "year"]
+    if len(years) > 1 and years in (sorted(set(years)), sorted(set(years), reverse=True)):
+        return sum(map(is_figure, row)) == len(years)
+    return sum(map(bool, row)) < 2 or not any(map(is_figure, row))
+
+
+def _figure_columns(rows: list[Row]) -> list[int]:
+    full = [row for row in rows if sum(map(bool, row)) > 1]
+    columns = ([c for c in column if kind_of(c) != "blank"] for column in zip(*full, strict=False))
+    return [i for i, cells in enumerate(columns) if cells and all(map(is_figure, cells))]
+
+
+def _names(row: Row, figures: list[int]) -> bool:
+    over = [row[i] if i < len(row) else "" for i in figures if i or row[0]]
+    is_named = (
+        bool(over) and not row[0].endswith(":") and all(kind_of(cell) != "blank" for cell in over)
+    )
+    return is_named and len(set(filter(None, row))) > 1 and (len(over) < 2 or len(set(over)) > 1)
+
+
+def _is_title(rows: list[Row]) -> bool:
+    lines = [cell for row in rows for cell in row if cell]
+    return len(lines) == len(rows) < 4 and not FOOTNOTE.match(lines[0])

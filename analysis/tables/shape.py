@@ -1,0 +1,80 @@
+"""What the data in a grid's first rows is like, to judge each of those rows against."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from statistics import median_high, mode
+from typing import NamedTuple
+
+from analysis.tables.cells import Kind, kind_of
+from analysis.tables.grid import Row, extent
+
+_COLUMNS_JUDGED, _BODY_ROWS = 60, 40
+
+
+class Fit(NamedTuple):
+    """A row's cells in the columns of numbers and dates."""
+
+    alike: int
+    years: int
+    words: list[str]
+
+
+class Shape:
+    def __init__(self, rows: list[Row]) -> None:
+        filled = [row for row in rows if any(row)]
+        wide = [row for row in filled if extent(row) > 1]
+        if len(wide) < 2 or (len(wide) * 10 < len(filled) and max(map(extent, wide)) < 3):
+            wide = filled
+        self.usual = mode(map(len, wide))
+        """The commonest length of a row."""
+        self.reach = median_high(map(extent, wide))
+        """How far to the right a typical row is filled."""
+        body = _body(wide)
+        columns = [
+            [row[i] for row in body if i < len(row) and kind_of(row[i]) != "blank"]
+            for i in range(min(_COLUMNS_JUDGED, max(map(len, body))))
+        ]
+        self.used = [i for i, cells in enumerate(columns) if cells]
+        kinds = {i: _usual_kind(columns[i]) for i in self.used}
+        self.figures = {i: kind for i, kind in kinds.items() if kind != "word"}
+        self.is_labelled = len(columns[0]) * 10 >= len(body) * 9
+        self._counts = list(map(Counter, columns))
+
+    def fit(self, row: Row) -> Fit:
+        alike, years, words = 0, 0, []
+        for i, usual in self.figures.items():
+            cell = row[i] if i < len(row) else ""
+            kind = kind_of(cell)
+            if kind == usual or (kind == "number" and usual in ("year", "code")):
+                alike += 1
+            elif kind == "year":
+                years += 1
+            elif kind not in ("blank", "code") and self._counts[i][cell] < 2:
+                words.append(cell)
+        return Fit(alike, years, words)
+
+    def is_data(self, row: Row) -> bool:
+        fit = self.fit(row)
+        is_years = fit.years > fit.alike + 1
+        return fit.alike > len(fit.words) * 3 and not is_years and not self._counts_up(row, fit)
+
+    def _counts_up(self, row: Row, fit: Fit) -> bool:
+        figures = [int(cell) for cell in row if re.fullmatch(r"\d{1,4}", cell)]
+        enough = len(figures) >= max(3 if row[0] else 2, fit.alike)
+        return enough and all(a + 1 == b for a, b in pairwise(figures))
+
+
+def _body(wide: list[Row]) -> list[Row]:
+    """Rows well below the top, and those with figures if there are such."""
+    figured = [row for row in wide if {"word", "blank"} < {"word", "blank", *_kinds(row)}]
+    rows = figured if len(figured) * 5 > len(wide) else wide
+    return rows[min(len(rows) // 3, _BODY_ROWS) :][:_BODY_ROWS]
+
+
+def _kinds(row: Row) -> list[Kind]:
+    return list(map(kind_of, row[:_COLUMNS_JUDGED]))
+
+
+def _usual_kind(cells: list[str]) -> Kind:
+    return mode(map(kind_of, reversed(cells)))

@@ -1,0 +1,104 @@
+"""How a file was read, in sentences, and the buttons by which its sender can correct that."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from analysis.choices import NO_HEADER, covers_file
+from analysis.results import File, Note, Profile, main_table, tables_in
+from cards.reply import Reply
+from cards.wording import clip, say, word
+
+MOST_SHEET_BUTTONS = 12
+
+
+class Button(NamedTuple):
+    title: str
+    words: str
+    """What pressing it says."""
+
+
+class Assumption(NamedTuple):
+    text: str
+    button: Button | None = None
+    is_question: bool = False
+    """The file allows both readings, so only its sender can tell."""
+
+
+def assumptions(file: File, *, named: bool) -> list[Assumption]:
+    """Questions first. What holds for several sheets is said once. If `named`, the file is."""
+    groups: dict[str, list[tuple[Note, str]]] = defaultdict(list)
+    for note, name in _notes(file):
+        is_shared = covers_file(str(note.params.get("instead"))) or "instead" not in note.params
+        groups[word(note) if is_shared else f"{name}{word(note)}"].append((note, name))
+    found, offered = [], set()
+    for group in sorted(groups.values(), key=lambda group: not _is_question(group[0][0])):
+        note, name = group[0]
+        label = _label(file, [name for _, name in group], named)
+        button = _button(file, name, str(note.params.get("instead", "")))
+        is_new = button not in offered
+        found.append(
+            Assumption(word(note.about(label)), button if is_new else None, _is_question(note))
+        )
+        offered.add(button)
+    return found
+
+
+def other_readings(reply: Reply) -> list[Button]:
+    """Corrections that no assumption leads to: another table to ask about, or another header."""
+    files = reply.files
+    if not (main := main_table(files)):
+        return []
+    if reply.question and not main.notes and len(tables_in(files)) == 1:
+        return []  # an answer from a plain file stays uncluttered
+    sheets = [
+        Button(
+            say("use_table", name=clip(part_name(file, table.name) or file.name, 40)),
+            say("say_main_table", name=table.name),
+        )
+        for file in reversed(files)
+        for table in file.tables
+        if table is not main
+    ]
+    return sheets[:MOST_SHEET_BUTTONS] + list(_headers(main))
+
+
+def part_name(file: File, name: str) -> str:
+    return name.removeprefix(file.name).removeprefix("/")
+
+
+def _notes(file: File) -> Iterator[tuple[Note, str]]:
+    for note in file.notes:
+        params = {key: value for key, value in note.params.items() if key != "file"}
+        yield Note(key=note.key, params=params), str(note.params.get("file", file.name))
+    for table in sorted(file.tables, key=lambda table: table.name != file.main):
+        yield from ((note, table.name) for note in table.notes)
+
+
+def _label(file: File, names: list[str], named: bool) -> str:
+    parts = clip(", ".join(filter(None, (part_name(file, name) for name in names))), 200)
+    if len(file.tables) == 1 and names == [file.main]:
+        parts = ""
+    if not named:
+        return parts
+    return f"{file.name} ({parts})" if parts else file.name
+
+
+def _is_question(note: Note) -> bool:
+    return note.key.startswith("assumed_")
+
+
+def _button(file: File, name: str, choice: str) -> Button | None:
+    if not choice:
+        return None
+    words = say("say_read_with", name=file.name if covers_file(choice) else name, choice=choice)
+    return Button(say(f"choose_{choice.replace(' ', '_')}"), words)
+
+
+def _headers(table: Profile) -> Iterator[Button]:
+    for choice, start in table.other_headers.items():
+        title = say(
+            "choose_header_row", row="–".join(filter(str.isdecimal, choice.split())), text=start
+        )
+        words = say("say_read_with", name=table.name, choice=choice)
+        yield Button(say("choose_no_header") if choice == NO_HEADER else title, words)

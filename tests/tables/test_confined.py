@@ -1,0 +1,91 @@
+"""Each format read in the sandbox, and its parts as generated code sees them."""
+
+import gzip
+import json
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import pytest
+
+from analysis.prompts import describe
+from analysis.results import Problem
+from cards.wording import word
+from tests.tables.files import ROWS, Page, ods, parquet, records, xls, xlsx, zipped
+from tests.tables.reading import SALES, SOLD
+
+PAGE = Page([*ROWS, ["Hidden", 100]], hidden_rows=[4])
+MOMENTS = pa.array([datetime(2026, 1, 1, tzinfo=UTC)] * 3, pa.timestamp("us", "Asia/Tokyo"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(book(Data=PAGE) for book in (xlsx, xls, ods)),
+        *(parquet(SOLD | {"at": MOMENTS}, compression=how) for how in ("snappy", "zstd")),
+        json.dumps(records(ROWS)).encode(),
+        gzip.compress(SALES.encode()),
+        zipped({"sales.csv": SALES.replace(",", ";")}),
+    ],
+    ids=["xlsx", "xls", "ods", "snappy", "zstd", "json", "gzip", "zip"],
+)
+async def test_every_format_is_read_confined(runner, tmp_path, content):
+    (source := tmp_path / "source").write_bytes(content)
+    file = await runner.load("file", source, tmp_path / "target", {"file": ["visible rows only"]})
+    assert (await runner.execute("df.units.sum()", [file])).value == 16
+
+
+@pytest.fixture
+async def bundle(load):
+    book = xlsx(
+        North=Page([["In thousands of yen"], [], *ROWS, ["Total", 16]]), South=Page(ROWS[:2])
+    )
+    return await load("all.zip", zipped({"book.xlsx": book, "src/main.py": "print(1)\n"}))
+
+
+@pytest.mark.parametrize(
+    ("code", "value", "used"),
+    [
+        ("len(df)", 3, "book.xlsx/North"),
+        ("len(tables['all.zip/book.xlsx/South'])", 1, "book.xlsx/South"),
+        ("len(tables['South'])", 1, "book.xlsx/South"),
+        ("set_aside['North'].units.sum()", 16, "book.xlsx/North"),
+        ("files['all.zip/src/main.py'].decode().strip()", "print(1)", "src/main.py"),
+    ],
+)
+async def test_code_reaches_every_part(runner, bundle, code, value, used):
+    answer = (await runner.execute(code, [bundle])).answer(code, [bundle])
+    assert (answer.value, [each.name for each in answer.sources]) == (value, [f"all.zip/{used}"])
+
+
+async def test_a_name_that_fits_two_tables_gives_neither(runner, bundle):
+    assert "North" in (await runner.execute("tables['all.zip']", [bundle])).error
+
+
+async def test_the_model_is_told_of_every_part_and_assumption(bundle):
+    told = describe([bundle], word)
+    for expected in (
+        'df = tables["all.zip/book.xlsx/North"]',
+        'tables["all.zip/book.xlsx/South"]',
+        'set_aside["all.zip/book.xlsx/North"]',
+        'files["all.zip/src/main.py"]: 9 bytes',
+        "as a title, not as data: “In thousands of yen”",
+    ):
+        assert expected in told
+
+
+async def test_long_ids_with_gaps_keep_their_digits(runner, load):
+    ids = await load("ids", parquet({"id": [2**60 + 1, None]}))
+    assert (await runner.execute("str(df.id[0])", [ids])).value == str(2**60 + 1)
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped({"a.csv": data})])
+async def test_what_unpacks_past_the_limit_is_refused_in_little_memory(runner, tmp_path, pack):
+    (source := tmp_path / "source").write_bytes(pack(b"1,2\n" * 2**25))
+    with pytest.raises(Problem, match="unpacked_too_large"):
+        await replace(runner, memory_mb=1).load("file", source, tmp_path / "target")
+
+
+async def test_a_sheet_with_a_cell_in_its_far_corner_is_refused(load):
+    with pytest.raises(Problem, match="sheet_too_large"):
+        await load("far.xlsx", xlsx(Data=Page([*ROWS, *[[]] * 1_000_000, [None] * 16_000 + [1]])))

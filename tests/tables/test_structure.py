@@ -1,0 +1,128 @@
+import pytest
+
+from tests.tables.reading import SALES, SOLD, Read, column, read, refusal
+
+
+@pytest.mark.parametrize("title", ["In tonnes\n", "In tonnes,\n,\n", "In,tonnes\n\n"])
+def test_titles_are_kept_in_a_note(title):
+    assert read(title + SALES) == (SOLD, {"lines_above_table": {"text": "In tonnes"}})
+
+
+@pytest.mark.parametrize("footer", ["Source: ledger", "\nDraft", "* Rough, not final"])
+def test_footnotes_are_kept_in_a_note(footer):
+    columns, notes = read(SALES + footer)
+    assert columns == SOLD
+    assert notes["lines_below_table"]["text"] == footer.strip().replace(",", "")
+
+
+def test_a_last_row_with_only_a_name_is_data():
+    assert read(SALES + "Oslo,\n")[0]["units"] == [3, 4, 9, None]
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (",Plan,,Actual\nsite,n,cost,n", ["site", "Plan n", "Plan cost", "Actual n"]),
+        ("site,a,b,c\n,(kg),(m),(s)", ["site", "a (kg)", "b (m)", "c (s)"]),
+        ("site,a,b,c\n----,--,--,--", ["site", "a", "b", "c"]),
+        ("site,2019,2020,2021", ["site", "2019", "2020", "2021"]),
+        (",0,1,2", ["Column 1", "0", "1", "2"]),
+        ("a,a,a (2),", ["a", "a (3)", "a (2)", "Column 4"]),
+    ],
+)
+def test_headers(header, names):
+    columns, _ = read(f"{header}\nx,5,7,2\ny,8,1,6\n")
+    assert list(columns.items()) == list(
+        zip(names, [["x", "y"], [5, 8], [7, 1], [2, 6]], strict=True)
+    )
+
+
+def test_no_header():
+    columns, notes = read("Leeds,3\nPerth,4\n")
+    assert columns == {"Column 1": ["Leeds", "Perth"], "Column 2": [3, 4]}
+    assert list(notes) == ["no_header_row"]
+
+
+def test_a_word_in_the_first_row_does_not_make_it_a_header():
+    assert column(["absent", "3", "4"])[0] == ["absent", "3", "4"]
+
+
+def test_ragged_rows_keep_their_order():
+    columns, notes = read("a,b,c\n1,2,3\n4,5\n10,11,12,\na,b,c\n13,14,15\n16,17,18\n")
+    assert columns["a"] == [1, 4, 10, 13, 16]
+    assert columns["c"] == [3, None, 12, 15, 18]
+    assert notes == {
+        "short_rows_kept": {"count": 1, "row": 3},
+        "repeated_headers_left_out": {"count": 1},
+    }
+
+
+@pytest.mark.parametrize("end", ["\n", ",\n"])
+def test_one_overlong_row_refuses_the_file_and_is_named(end):
+    text = end.join(["a,b", "1,2", "3,x,4", *["5,6"] * 30, ""])
+    assert refusal(text).params == {"count": 1, "row": 3, "text": "3 x 4", "file": "file.csv"}
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("site,Staff,,Cost\n\n,2023,2024,", ["site", "Staff 2023", "Staff 2024", "Cost"]),
+        (",A,A,B\nsite,x,y,x", ["site", "A x", "A y", "B x"]),
+        (",Plan,,\n,Q1,,Q2\nsite,n,cost,n", ["site", "Q1 n", "Q1 cost", "Q2 n"]),
+        ("key,K1,K2,K3\nlabel,One,Two,Three\nsite,a,b,c", ["site", "a", "b", "c"]),
+        (",13,8,8\nsite,a,b,c", ["site", "a", "b", "c"]),
+        ("site,a,b,c\n,-,-,-", ["site", "a", "b", "c"]),
+    ],
+)
+def test_headers_of_reports(header, names):
+    columns, _ = read(f"{header}\nx,5,7,2\ny,8,1,6\nz,4,4,9\n")
+    assert list(columns) == names and columns["site"] == ["x", "y", "z"]
+
+
+@pytest.mark.parametrize("first", ["x,pending,pending", "x,,", "x,1999,2000", "x,-,-", ",4,"])
+def test_an_unusual_first_row_is_not_taken_for_more_header(first):
+    columns, _ = read(f"site,a,b\n{first}\ny,8,1\nz,4,4\nw,5,6\n")
+    assert list(columns) == ["site", "a", "b"] and len(columns["a"]) == 4
+
+
+def test_a_two_row_header_over_text():
+    columns, _ = read("From,,To,\nname,city,name,city\nA,Leeds,B,Cork\nC,Perth,D,Oslo\n")
+    assert list(columns) == ["From name", "From city", "To name", "To city"]
+
+
+def test_the_header_can_be_chosen():
+    text = "Report,final\ncity,size\nLeeds,large\nCork,small\n"
+    assert Read(text).file.main_table.other_headers["header row 2"] == "city | size"
+    columns, notes = read(text, "header row 2")
+    assert columns == {"city": ["Leeds", "Cork"], "size": ["large", "small"]}
+    assert notes["lines_above_table"] == {"text": "Report final"}
+    assert list(read(text, "header rows 1 to 2")[0]) == ["Report city", "final size"]
+    assert read(text, "no header")[0]["Column 1"] == ["Report", "city", "Leeds", "Cork"]
+    assert refusal(text, "header row 4").params == {"first": 1, "last": 3}
+
+
+def test_tables_one_below_another_are_read_apart():
+    found = Read(f"{SALES}Total,16\n\nStock\n\nitem,kg,price\nNails,5,1.5\nTacks,6,2.5\n")
+    assert found.tables == {
+        "": SOLD,
+        "table 2": {"item": ["Nails", "Tacks"], "kg": [5, 6], "price": [1.5, 2.5]},
+    }
+    assert found.notes["lines_above_table"] == {"text": "Stock"}
+
+
+def test_pages_of_one_table_are_read_together():
+    assert Read(f"Sales\n{SALES}\n" * 2).tables == {"": {k: v * 2 for k, v in SOLD.items()}}
+
+
+def test_a_remark_beside_a_row_gets_a_column():
+    columns, notes = read(SALES.replace("4", "4,ask again"))
+    assert columns == SOLD | {"Column 3": [None, "ask again", None]} and "long_rows_kept" in notes
+    assert refusal(SALES.replace("4", "4,500")).key == "rows_longer_than_header"
+
+
+def test_labels_are_filled_down_only_on_request():
+    text = "region,city,n\nNorth,Leeds,1\n,York,2\nSouth,Bath,3\n,Hove,4\n"
+    columns, notes = read(text)
+    assert columns["region"] == ["North", None, "South", None]
+    filled, _ = read(text, notes["labels_look_grouped"]["instead"])
+    assert filled["region"] == ["North", "North", "South", "South"]
