@@ -9,6 +9,7 @@ VISIBLE_ONLY, WITH_HIDDEN = "visible rows only", "hidden rows"
 TOTALS_KEPT, TOTALS_OUT = "totals kept", "totals left out"
 ODD_CELLS_BLANK, ODD_CELLS_KEPT = "odd cells blank", "odd cells kept"
 LABELS_FILLED, LABELS_UNFILLED = "labels filled down", "labels as they are"
+FOOTNOTES_KEPT, FOOTNOTES_OUT = "footnotes as data", "footnotes left out"
 NO_HEADER = "no header"
 HEADER_ROWS = re.compile(r"header rows? ([0-9]{1,7})(?: to ([0-9]{1,7}))?")
 
@@ -18,16 +19,22 @@ _OF_TABLE = [
     f"{TOTALS_KEPT}|{TOTALS_OUT}",
     f"{ODD_CELLS_BLANK}|{ODD_CELLS_KEPT}",
     f"{LABELS_FILLED}|{LABELS_UNFILLED}",
+    f"{FOOTNOTES_KEPT}|{FOOTNOTES_OUT}",
     f"{NO_HEADER}|{HEADER_ROWS.pattern}",
 ]
 ANY = "|".join(_OF_FILE + _OF_TABLE)
 
 
 def covers_file(choice: str) -> bool:
-    """Whoever saved a file wrote all of its sheets in one way."""
+    """Whoever saved a file most likely wrote all of its tables in one way."""
     return bool(re.fullmatch("|".join(_OF_FILE), choice))
 
 
-def added(choice: str, earlier: Iterable[str]) -> list[str]:
-    rivals = next(group for group in _OF_FILE + _OF_TABLE if re.fullmatch(group, choice))
-    return [*(each for each in earlier if not re.fullmatch(rivals, each)), choice]
+def rivals_of(choice: str, others: Iterable[str]) -> list[str]:
+    """Those that it rules out, and itself."""
+    group = next(group for group in _OF_FILE + _OF_TABLE if re.fullmatch(group, choice))
+    return [other for other in others if re.fullmatch(group, other)]
+
+
+def with_choice(earlier: list[str], choice: str) -> list[str]:
+    return [*(each for each in earlier if each not in rivals_of(choice, earlier)), choice]

@@ -128,7 +128,7 @@ class Runner:
                     loaded = await self.sandbox.run(LOAD, request, files, self._room(size), LOADED)
                 except Stopped as stopped:
                     log.warning("Reading %d bytes stopped: %s", size, stopped)
-                    loaded = Note.of("reading_stopped")
+                    loaded = Note.of("reading_failed" if stopped.detail else "reading_stopped")
         if isinstance(loaded, Note):
             await asyncio.to_thread(target.unlink)
             raise Problem.of(loaded.about(name))

@@ -64,7 +64,7 @@ CASES = {
     "Report": (report, [MILLION, 10 * MILLION]),
     "Digits": (digits, [MILLION, 10 * MILLION]),
     "gzip": (lambda f, path: f.to_csv(path, index=False, compression="gzip"), [MILLION]),
-    "Parquet": (lambda f, path: f.to_parquet(path), [MILLION, 10 * MILLION]),
+    "Parquet": (lambda f, path: f.to_parquet(path), [MILLION, 5 * MILLION]),
     "JSONL": (
         lambda f, path: f.to_json(path, orient="records", lines=True, date_format="iso"),
         [MILLION // 10, MILLION],

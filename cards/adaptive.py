@@ -69,7 +69,9 @@ def _quote(question: str, asker: str) -> list[Json]:
 
 
 def _body(reply: Reply, room: Room) -> Iterator[Json]:
-    yield from (text(word(problem), color="Attention") for problem in reply.problems)
+    yield from (text(word(problem), color="Attention") for problem in reply.problems[: room.notes])
+    if left := len(reply.problems[room.notes :]):
+        yield small(say("notes_cut", count=left))
     yield from (text(word(note)) for note in reply.said)
     if reply.answer:
         yield from _answer(reply.answer, room)

@@ -129,7 +129,7 @@ def buttons(reply: Reply) -> list[Button]:
             Button(say("ask_last", question=clip(reply.last_question, 50)), reply.last_question)
         ]
     if "follow_up" in reply.offers:
-        main = None if reply.question else main_table(reply.files)
+        main = None if reply.question or reply.said else main_table(reply.files)
         return [Button(clip(idea, 60), idea) for idea in (suggestions(main) if main else [])]
     asks = ("ask_again", "ask_anyway")
     return [Button(say(each), reply.question if each in asks else each) for each in reply.offers]

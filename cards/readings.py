@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from analysis.choices import NO_HEADER, covers_file
+from analysis.choices import NO_HEADER, covers_file, rivals_of
 from analysis.results import File, Note, Profile, main_table, tables_in
 from cards.reply import Reply
 from cards.wording import clip, say, word
@@ -29,7 +29,7 @@ def assumptions(file: File, *, named: bool) -> list[Assumption]:
     """Questions first. What holds for several sheets is said once. If `named`, the file is."""
     groups: dict[str, list[tuple[Note, str]]] = defaultdict(list)
     for note, name in _notes(file):
-        is_shared = covers_file(str(note.params.get("instead"))) or "instead" not in note.params
+        is_shared = "instead" not in note.params or _is_general(file, str(note.params["instead"]))
         groups[word(note) if is_shared else f"{name}{word(note)}"].append((note, name))
     found, offered = [], set()
     for group in sorted(groups.values(), key=lambda group: not _is_question(group[0][0])):
@@ -88,10 +88,18 @@ def _is_question(note: Note) -> bool:
     return note.key.startswith("assumed_")
 
 
+def _is_general(file: File, choice: str) -> bool:
+    """One button serves the whole file, unless its tables were read in different ways."""
+    offered = {str(note.params.get("instead")) for note, _ in _notes(file)}
+    return covers_file(choice) and len(rivals_of(choice, offered)) == 1
+
+
 def _button(file: File, name: str, choice: str) -> Button | None:
     if not choice:
         return None
-    words = say("say_read_with", name=file.name if covers_file(choice) else name, choice=choice)
+    words = say(
+        "say_read_with", name=file.name if _is_general(file, choice) else name, choice=choice
+    )
     return Button(say(f"choose_{choice.replace(' ', '_')}"), words)
 
 

@@ -12,6 +12,7 @@ from analysis.results import Answer, Chart
 from bot.storage.conversations import Store, Turn
 from bot.storage.database import connect, migrate
 from bot.storage.schema import metadata
+from cards import html
 from cards.reply import Reply
 
 TURN = Turn("Member A", date(2026, 12, 1), "total?", "7")
@@ -49,7 +50,10 @@ def test_a_reset_touches_no_other_conversation(store):
 async def test_a_file_stored_with_one_table_opens_after_the_upgrade(runner, tmp_path):
     engine, column = connect(tmp_path), {"name": "n", "type": "integer"}
     profile = {"row_count": 2, "columns": [column], "rows": [[3]], "notes": []}
-    reply = {"files": [{"name": "a.csv", "profile": profile}]}
+    reply = {
+        "files": [{"name": "a.csv", "profile": profile}],
+        "problems": [{"key": "file_is_json"}],
+    }
     with engine.begin() as db:
         settings = Config(attributes={"connection": db})
         settings.set_main_option("script_location", "bot.storage:migrations")
@@ -67,4 +71,5 @@ async def test_a_file_stored_with_one_table_opens_after_the_upgrade(runner, tmp_
     with pa.ipc.new_file(dataset.path, table.schema) as writer:
         writer.write_table(table)
     assert (await runner.execute("df.n.sum()", [dataset])).value == 7
-    assert store.reply_to("m").files[0].main_table.row_count == 2
+    shown = html.turn(store.reply_to("m"))
+    assert "2 rows, 1 column" in shown and "Attach it again" in shown

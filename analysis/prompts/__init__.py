@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.resources import files
@@ -11,7 +12,8 @@ from typing import Literal, TypedDict
 from analysis.results import Answer, Cell, Column, Dataset, Note, Profile, main_table, tables_in
 
 TABLES_BUDGET = 16_000  # characters, shared by all tables
-FILE_BUDGET = 4_000  # shared by the files' own notes and members
+SMALLEST_SHARE = 250
+NOTES_BUDGET = 12_000  # shared by all files
 RECAP_BUDGET = 1_500
 RECAP_ROWS = 12
 LONGEST_CELL = 60
@@ -41,15 +43,13 @@ def describe(datasets: Sequence[Dataset], word: Callable[[Note], str]) -> str:
     """Each table in as much detail as fits its share of the budget. `df` gets at least half."""
     if not datasets:
         return prompt("no_tables")
-    main, others = main_table(datasets), max(1, len(tables_in(datasets)) - 1)
-    share = TABLES_BUDGET // max(2 * others, 2)
-    room = TABLES_BUDGET - share * (len(tables_in(datasets)) - 1)
-    parts = []
-    for dataset in datasets:
-        parts += [
-            _profile(t, t is main, room if t is main else share, word) for t in dataset.tables
-        ]
-        parts.append(_rest_of(dataset, FILE_BUDGET // len(datasets), word))
+    main = main_table(datasets)
+    others = [table for table in tables_in(datasets) if table is not main]
+    share = max(SMALLEST_SHARE, TABLES_BUDGET // 2 // max(1, len(others)) - 50)
+    parts = _within([_profile(table, False, share) for table in others], TABLES_BUDGET // 2)
+    parts += [prompt("more_tables")] if parts[-1:] == ["…"] else []
+    parts += [_profile(main, True, TABLES_BUDGET - sum(map(len, parts)))] if main else []
+    parts += [_notes(each, NOTES_BUDGET // len(datasets), word) for each in datasets]
     return "\n\n".join(filter(None, parts))
 
 
@@ -69,19 +69,33 @@ def recap(answer: Answer) -> str:
     return f"```python\n{answer.code}\n```\nResult from {names}:\n{result}"
 
 
-def _rest_of(dataset: Dataset, budget: int, word: Callable[[Note], str]) -> str:
+def _notes(dataset: Dataset, budget: int, word: Callable[[Note], str]) -> str:
+    """What holds for several tables is said once. If not all fits, long quotations go first."""
+    about = defaultdict(list)
+    for table in sorted(dataset.tables, key=lambda table: table.name != dataset.main):
+        for note in table.notes:
+            about[word(note)].append(table.name)
+    about |= {word(note): [dataset.name] for note in dataset.unread + dataset.notes}
+    notes = [f"Note on {_names(names, dataset)}: {_quoted(text)}" for text, names in about.items()]
+    if sum(map(len, notes)) > budget:
+        notes.sort(key=lambda line: len(line) * (1 if _quoted(dataset.main) in line else 3))
     lines = [prompt("corrected", name=_quoted(dataset.name))] if dataset.choices else []
-    lines += [f"Note: {_quoted(word(note))}" for note in dataset.unread + dataset.notes]
+    lines += _within(notes, budget)
     lines += [prompt("members", count=str(len(dataset.members)))] if dataset.members else []
-    lines += [f"files[{_quoted(each.name)}]: {each.span.size} bytes" for each in dataset.members]
-    return "\n".join(_within(lines, budget))
+    members = [f"files[{_quoted(each.name)}]: {each.span.size} bytes" for each in dataset.members]
+    return "\n".join(lines + _within(members, budget // 3))
 
 
-def _profile(profile: Profile, is_df: bool, budget: int, word: Callable[[Note], str]) -> str:
+def _names(names: list[str], dataset: Dataset) -> str:
+    if len(names) == len(dataset.tables) > 1:
+        return f"every table of {_quoted(dataset.name)}"
+    return ", ".join(map(_quoted, names))
+
+
+def _profile(profile: Profile, is_df: bool, budget: int) -> str:
     name = f"{'df = ' * is_df}tables[{_quoted(profile.name)}]"
     head = [f"{name}: {profile.row_count} rows, {len(profile.columns)} columns"]
     head += [prompt("set_aside", name=_quoted(profile.name))] if profile.set_aside else []
-    head += _within([f"Note: {_quoted(word(note))}" for note in profile.notes], budget // 2)
     detailed = [f"- {_quoted(c.name)} {c.type}{_figures(c)}" for c in profile.columns]
     brief = [f"- {_quoted(c.name)} {c.type}" for c in profile.columns]
     for body in ([*detailed, "First rows:", *map(_row, profile.rows)], detailed, brief):

@@ -38,7 +38,7 @@ class Stopped(Exception):
 
     def __init__(self, reason: Reason, detail: str = "") -> None:
         super().__init__(detail or reason)
-        self.reason = reason
+        self.reason, self.detail = reason, detail
 
 
 class Envelope(Data):

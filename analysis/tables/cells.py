@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.tables.notes import Remark
+from analysis.tables.values.spellings import MONTHS
 
 # Spellings of "no value". They count only among numbers, dates and booleans.
 PLAIN_MISSING = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", r"\N"}
@@ -36,7 +37,7 @@ MISSING = PLAIN_MISSING | {
     *("*" * length for length in range(1, 9)),
 }
 CURRENCY = (
-    r"[A-Z]{0,2}[$¢£¥￥฿₠-₿]|[千万百]{0,2}[円元]|원|kr\.?|zł|Kč|Ft|Rs\.?|Rp|Fr\.|руб\.?|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD"
+    r"[A-Z]{0,2}[$¢£¥￥฿₠-₿]|[千万百]{0,2}[円元]|k[€$£]|TEUR|원|kr\.?|zł|Kč|Ft|Rs\.?|Rp|Fr\.|руб\.?|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD"
     r"|CNY|RMB|INR|KRW|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|RUB|TRY|AED"
     r"|SAR|ILS|THB|IDR|MYR|PHP|VND|TWD|RON|UAH|NGN|KES|EGP|ARS|CLP|COP|lei|грн\.?|TL|RM|Euros?"
 )
@@ -52,14 +53,18 @@ BOOLEANS = (
 
 Kind = Literal["blank", "year", "code", "date", "number", "boolean", "word"]
 _AFFIX = rf"(?:[-+−–△▲()%％￡＄－＋\s]|{CURRENCY})*"
+_MONTH = rf"(?=[^\W\d]{{3}})(?:{'|'.join(MONTHS)})"  # the look ahead spares numbers the list
+_WEEKDAY = r"(?:[^\W\d]{2,10}\.?, |(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.? )"
+_DATE_STARTS = [
+    r"\d{1,4}(?:[-/／年년] ?\d\d?|\. ?\d\d?\. ?\d(?!\d\d\b))",
+    rf"\d{{1,4}}\w{{0,2}}[-/. ]*(?:de |of )?{_MONTH}[-/., ]*(?:de )?\d\d",
+    rf"{_MONTH}[-/. ]*\d\d?\w{{0,2}}\b[-/., ]+\d\d",
+    r"[令平昭][和成] ?[\d元]+年|[RHS]\d\d?[./]\d\d?[./]\d",
+]
 _KINDS: dict[Kind, str] = {
     "year": r"(?:19|20)\d\d(?:\.0)?",
     "code": r"0\d+",
-    "date": r"(?:[令平昭][和成] ?[\d元]+年|[RHS]\d\d?[./]\d\d?[./]\d|\d\d[A-Za-z]{3}\d\d).{0,40}"
-    r"|(?i:mon|tue|wed|thu|fri|sat|sun) [A-Za-z]{3} +\d\d? \d\d:.{0,40}"
-    r"|(?:[^\W\d]{2,10}[., ]+)?(?:\d{1,4}(?:[-/／年년] ?\d\d?|\. ?\d\d?\. ?\d(?!\d\d\b))"
-    r"|(?:\d{1,4}\w{0,2}[-/. ]+(?:de |of )?[^\W\d]{3,12}|[^\W\d]{3,10}[-/. ]*\d\d?\w{0,2}\b)"
-    r"[-/., ]+(?:de )?\d\d).{0,40}",
+    "date": rf"(?i:{_WEEKDAY}?(?:{'|'.join(_DATE_STARTS)})).{{0,40}}",
     "number": rf"{_AFFIX}[.,]?\d[\d.,，．'’\s]*(?:[eE][-+]?\d+)?(?:{UNIT})?{_AFFIX}",
     "boolean": f"(?i:{'|'.join(BOOLEANS[0] + BOOLEANS[1])})",
 }
@@ -103,6 +108,20 @@ def text_of(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """The text of a column, which may be of stored cells."""
     text = pc.struct_field(column, "text") if pa.types.is_struct(column.type) else column
     return text.fill_null("") if text.null_count else text
+
+
+def is_empty(column: pa.ChunkedArray) -> bool:
+    return not any(pc.any(pc.not_equal(text_of(chunk), "")).as_py() for chunk in column.chunks)
+
+
+def any_match(cells: pa.ChunkedArray, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
+
+
+def all_match(cells: pa.ChunkedArray, pattern: str) -> bool:
+    """The first few cells usually settle it."""
+    matches = (pc.match_substring_regex(part, pattern) for part in (cells[:100], cells))
+    return all(pc.all(each).as_py() is not False for each in matches)
 
 
 def only(cells: pa.Array, keep: pa.Array) -> pa.Array:

@@ -59,10 +59,13 @@ class Grid:
         return same
 
     def drop(self, rows: Mask) -> None:
-        if rows.any():
-            for i, column in enumerate(self.columns):
-                self.columns[i] = _without(column, rows)
-            self.numbers, self.lengths = self.numbers[~rows], self.lengths[~rows]
+        if not rows.any():
+            return
+        start, stop = int(rows.argmin()), len(rows) - int(rows[::-1].argmin())
+        kept = ~rows if rows[start:stop].any() else slice(start, stop)  # a slice copies nothing
+        self.numbers, self.lengths = self.numbers[kept], self.lengths[kept]
+        for i, column in enumerate(self.columns):
+            self.columns[i] = column[kept] if isinstance(kept, slice) else _without(column, rows)
 
 
 @dataclass

@@ -60,12 +60,12 @@ def pack(name: str, parts: Iterable[Part], sink: BinaryIO, rows: int | None) -> 
             case Note():
                 notes.append(part)
         del part
-    if not tables and (unread or not members):
-        raise (
-            Problem.of(unread[0])
-            if unread
-            else Problem("no_data_rows" if notes else "file_is_empty")
-        )
+    if not tables:
+        if len(members) <= len(unread):
+            raise Problem.of(
+                next(iter(unread), Note.of("no_data_rows" if notes else "file_is_empty"))
+            )
+        notes, unread = notes + unread, []  # no figure can be short of them
     main = max(weights, key=weights.__getitem__, default="")
     return File(name=name, tables=tables, main=main, members=members, notes=notes, unread=unread)
 

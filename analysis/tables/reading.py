@@ -6,19 +6,22 @@ It opens no file and starts no thread, provided that Arrow's I/O thread is alrea
 import io
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import BinaryIO, NamedTuple
 
-from analysis.choices import VISIBLE_ONLY, WITH_HIDDEN
+from analysis.choices import VISIBLE_ONLY, WITH_HIDDEN, with_choice
 from analysis.results import Note, Problem
-from analysis.tables import sections
-from analysis.tables.formats import archive, delimited, kinds, parquet, records, text, workbook
+from analysis.tables.formats import archive, delimited, kinds, parquet, records, workbook
+from analysis.tables.formats.text import Text
 from analysis.tables.grid import Sheet
+from analysis.tables.layout import sections
 from analysis.tables.notes import listing, quote
 from analysis.tables.table import Table, table_of
 
 MOST_TABLES, MOST_DEPTH = 200, 3
 # These end the whole reading, where other problems cost only their own sheet or member.
 _FATAL = {"unpacked_too_large", "too_many_tables", "too_many_members", "no_such_row"}
+_UNOPENED = {"file_is_damaged", "file_is_encrypted", "file_is_archive"}
 
 
 class Kept(NamedTuple):
@@ -68,24 +71,26 @@ class Reader:
             yield from (Kept(name, kinds.whole(file)), Note.of("text_is_no_table"))
 
     def _member(self, name: str, content: bytes, depth: int) -> Iterator[Part]:
-        """Only what is named as a table is missed, or left out of `files` once it is read."""
+        """What is not named as a table may be none, so it also stays in `files` as it is."""
         is_read = False
         try:
             for part in self._parts(name, io.BytesIO(content), depth, in_zip=True):
-                is_read = True
+                is_read |= not isinstance(part, Unread)
                 yield part
         except Problem as problem:
             unread = _unread(problem, name)
-            yield from [unread] if kinds.is_named_as_table(name) else []
+            is_lost = problem.note.key in _UNOPENED
+            yield from [unread] if is_lost or kinds.is_named_as_table(name) else []
         if not (is_read and kinds.is_named_as_table(name)):
             yield Kept(name, content)
 
     def _text(self, name: str, file: BinaryIO, in_zip: bool) -> list[Sheet]:
         """Nothing, for prose or source code. The name only settles what is in doubt."""
-        content = text.decode(file)
-        if records.is_json(content):
-            return records.read(content, self.max_columns, may_be_one=not in_zip)
-        if kinds.is_named_as_table(name) or delimited.looks_like_table(content, alone=not in_zip):
+        content = Text(file)
+        if records.is_json(content.start):
+            return records.read(b"".join(content).decode(), self.max_columns, may_be_one=not in_zip)
+        is_named = kinds.is_named_as_table(name)
+        if is_named or delimited.looks_like_table(content.start, alone=not in_zip):
             return [delimited.read(content, self.max_columns)]
         return []
 
@@ -111,7 +116,7 @@ class Reader:
         whole = f"{file}/{sheet.title}" if sheet.title else file
         for number, section in enumerate(sections.split(sheet), 1):
             name = self._new_name(whole if number == 1 else f"{whole}/table {number}")
-            choices = [*self._for_all, *self.choices.get(name, [])]
+            choices = reduce(with_choice, self.choices.get(name, []), self._for_all)
             try:
                 yield table_of(name, section, choices)
             except Problem as problem:

@@ -105,6 +105,7 @@ class Core:
             reply.said.append(Note.of("was_reset"))
         elif command == "files":
             reply.files = _described(datasets)
+            reply.notes += [why for each in datasets for why in each.unread]
             reply.said += [] if reply.files else [Note.of("no_files")]
         elif not command and message.epoch is not None:
             reply.said.append(Note.of("empty_box"))

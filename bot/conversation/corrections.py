@@ -47,32 +47,53 @@ async def correct(
     datasets: list[Dataset], correction: Correction, runner: Runner, target: Path
 ) -> Dataset:
     """Replaces one of `datasets`, and returns what took its place. A failure changes nothing."""
-    old, table = _find(current(datasets), correction.name)
+    old, table = _find(current(datasets), correction)
     if not correction.choice:
         datasets.remove(old)
         datasets.append(new := old.model_copy(update={"main": table.name}))
         return new
     if not await asyncio.to_thread(old.original.exists):
         raise Problem("original_gone", file=old.name)
-    scope = old.name if choices.covers_file(correction.choice) else table.name
-    chosen = old.choices | {scope: choices.added(correction.choice, old.choices.get(scope, []))}
+    chosen = _chosen(old, table, correction)
     new = await load_and_keep(runner, old.name, old.original, target, chosen)
     if lost := [why for why in new.unread if why not in old.unread]:
         raise Problem.of(lost[0])
+    if new.tables == old.tables and new.notes == old.notes:
+        raise Problem("nothing_to_change", choice=correction.choice, file=old.name)
     if any(each.name == old.main for each in new.tables):
         new = new.model_copy(update={"main": old.main})
     datasets[datasets.index(old)] = new
     return new
 
 
-def _find(datasets: Sequence[Dataset], name: str) -> tuple[Dataset, Profile]:
-    """The newest match. A whole name goes before a sheet's."""
+def _chosen(file: Dataset, table: Profile, correction: Correction) -> dict[str, list[str]]:
+    """Said of a file, a choice such as day first also replaces what was said of its tables."""
+    choice, chosen = correction.choice, dict(file.choices)
+    is_general = choices.covers_file(choice) and _loose(correction.name) in ("", _loose(file.name))
+    for name in file.choices if is_general else []:
+        chosen[name] = choices.with_choice(chosen[name], choice)[:-1]
+    scope = file.name if is_general else table.name
+    return chosen | {scope: choices.with_choice(chosen.get(scope, []), choice)}
+
+
+def _loose(name: str) -> str:
+    return name.strip("\"'“”‘’").casefold()
+
+
+def _find(datasets: Sequence[Dataset], correction: Correction) -> tuple[Dataset, Profile]:
+    """The newest match: by whole name, then a sheet's. With no name, one that offers the choice."""
     tables = [(each, table) for each in reversed(datasets) for table in each.tables]
     mains = [(each, table) for each, table in tables if table.name == each.main]
-    loose = name.strip("\"'“”‘’").casefold()
+    name, loose = correction.name, _loose(correction.name)
+    offered = [
+        (each, table)
+        for each, table in [*mains, *tables]
+        if not name and any(note.params.get("instead") == correction.choice for note in table.notes)
+    ]
     matches = [
+        *offered,
         *((each, table) for each, table in tables if table.name == name),
-        *((each, table) for each, table in mains if loose in ("", each.name.casefold())),
+        *((each, table) for each, table in mains if loose in ("", _loose(each.name))),
         *(pair for pair in tables if f"/{pair[1].name.casefold()}".endswith(f"/{loose}")),
     ]
     if not matches:

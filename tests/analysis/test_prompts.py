@@ -3,6 +3,7 @@
 from analysis.prompts import TABLES_BUDGET, describe, recap
 from analysis.results import Answer, Table
 from cards.wording import word
+from tests.tables.files import zipped
 
 
 async def test_the_profile_has_types_figures_common_values_and_rows(sales):
@@ -38,3 +39,10 @@ def test_a_long_result_is_recalled_briefly():
     table = Table(columns=["n"], rows=[[n] for n in range(500)], row_count=9000)
     text = recap(Answer(code="df.n", table=table))
     assert text.startswith("```python\ndf.n\n```") and text.endswith("[11]\n(9000 rows in all)")
+
+
+async def test_many_tables_keep_their_notes_and_the_budget(load):
+    month = "In thousands of yen\n\nday,n\n03/04/2026,1\n"
+    text = describe([await load("all.zip", zipped({f"{n}.csv": month for n in range(150)}))], word)
+    assert len(text) < TABLES_BUDGET and "print(tables)" in text
+    assert text.count("thousands of yen") == text.count("two ways") == 1

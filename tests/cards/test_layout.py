@@ -64,7 +64,11 @@ def test_the_largest_reply_still_fits():
         table=Table(columns=[long] * 50, rows=[[long] * 50] * 50, row_count=50),
     )
     notes = [Note.of("file_replaced").about("名" * 255)] * 200
-    card = reply_card(Reply(question=long[:4000], answer=answer, notes=notes, offers=["ask_again"]))
+    card = reply_card(
+        Reply(
+            question=long[:4000], answer=answer, notes=notes, problems=notes, offers=["ask_again"]
+        )
+    )
     assert len(json.dumps(card, ensure_ascii=False).encode("utf-16")) < MOST_BYTES
     assert "of 50 rows" in Card(card).text and "more notes" in Card(card).text
 

@@ -111,6 +111,7 @@ def _ods_cell(value, down, across):
     if isinstance(value, Formatted):
         kind = {"%": "percentage", "€": "currency", "$": "currency"}.get(value.shown[-1], "float")
         stored, shown = {"valuetype": kind, "value": value.number}, value.shown
+        stored |= {"currency": shown[-1]} if kind == "currency" else {}
     elif isinstance(value, bool):
         stored = {"valuetype": "boolean", "booleanvalue": shown.lower()}
     elif isinstance(value, int | float):

@@ -82,3 +82,13 @@ def tarred():
 )
 def test_refusals_name_the_cause(content, key):
     assert refusal(content, max_mb=1).key == key
+
+
+def test_a_damaged_archive_inside_is_named_under_any_name():
+    content = zipped({"jan.csv": SALES, "feb.gz": gzip.compress(SALES.encode())[:-9]})
+    assert [why.key for why in Read(content).file.unread] == ["file_is_damaged"]
+
+
+def test_an_empty_template_does_not_bar_a_zip_of_code():
+    found = Read(zipped({"main.py": SCRIPT, "template.csv": "a,b\n"}))
+    assert (list(found.members), found.file.unread) == (["main.py", "template.csv"], [])

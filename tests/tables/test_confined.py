@@ -89,3 +89,14 @@ async def test_what_unpacks_past_the_limit_is_refused_in_little_memory(runner, t
 async def test_a_sheet_with_a_cell_in_its_far_corner_is_refused(load):
     with pytest.raises(Problem, match="sheet_too_large"):
         await load("far.xlsx", xlsx(Data=Page([*ROWS, *[[]] * 1_000_000, [None] * 16_000 + [1]])))
+
+
+@pytest.mark.parametrize(
+    ("fault", "key"),
+    [(b"1," * 3000, "too_many_columns"), (b"x" * 9_000_000, "row_too_large")],
+    ids=["wide", "long"],
+)
+async def test_a_refusal_in_mid_file_does_not_wait_for_the_rest(load, fault, key):
+    rows = b"1000,2000\n"
+    with pytest.raises(Problem, match=key):
+        await load("a.csv", rows * 500_000 + fault + b"\n" + rows * 3_000_000)

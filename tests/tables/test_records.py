@@ -116,3 +116,35 @@ def test_parquet_refusals():
     assert refusal(parquet({"a": pa.array([], pa.int64())})).key == "no_data_rows"
     assert refusal(parquet(SOLD), max_columns=1).key == "too_many_columns"
     assert refusal(parquet({"a": pa.repeat(1, 200_000)}), max_mb=1).key == "unpacked_too_large"
+
+
+@pytest.mark.parametrize("orient", ["columns", "split"])
+def test_a_frame_keeps_its_index(orient):
+    text = pd.DataFrame(SOLD, index=["a", "b", "c"]).to_json(orient=orient)
+    assert read(text)[0] == {"index": ["a", "b", "c"]} | SOLD
+
+
+@pytest.mark.parametrize(
+    ("value", "columns"),
+    [
+        (
+            {"columns": ["a", "b"], "rows": [["x", "y"], ["z", "w"]]},
+            {"a": ["x", "z"], "b": ["y", "w"]},
+        ),
+        (
+            {"u1": {"n": "a", "v": 1}, "u2": {"n": "b"}},
+            {"key": ["u1", "u2"], "n": ["a", "b"], "v": [1, None]},
+        ),
+        ({"title": "x", "a": ["p", "q"], "b": [1, 2]}, {"a": ["p", "q"], "b": [1, 2]}),
+        ([{"t": "cut \ud83d"}, {"t": "😀"}], {"t": ["cut \ufffd", "😀"]}),
+    ],
+)
+def test_other_json(value, columns):
+    assert read(json.dumps(value))[0] == columns
+
+
+def test_periods_from_pandas():
+    periods = {freq: pd.period_range("2026-04", periods=1, freq=freq) for freq in "MQ"}
+    assert read(pd.DataFrame(periods).to_parquet())[0] == {
+        freq: [date(2026, 4, 1)] for freq in "MQ"
+    }

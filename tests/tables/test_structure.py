@@ -26,6 +26,8 @@ def test_a_last_row_with_only_a_name_is_data():
         ("site,a,b,c\n,(kg),(m),(s)", ["site", "a (kg)", "b (m)", "c (s)"]),
         ("site,a,b,c\n----,--,--,--", ["site", "a", "b", "c"]),
         ("site,2019,2020,2021", ["site", "2019", "2020", "2021"]),
+        ("site,30,60,90", ["site", "30", "60", "90"]),
+        ("site,202401,202402,202403", ["site", "202401", "202402", "202403"]),
         (",0,1,2", ["Column 1", "0", "1", "2"]),
         ("a,a,a (2),", ["a", "a (3)", "a (2)", "Column 4"]),
     ],
@@ -126,3 +128,71 @@ def test_labels_are_filled_down_only_on_request():
     assert columns["region"] == ["North", None, "South", None]
     filled, _ = read(text, notes["labels_look_grouped"]["instead"])
     assert filled["region"] == ["North", "North", "South", "South"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "step,owner\n1. Plan,A\n2. Build,B\n3. Ship,C\n",
+        "club,city\nUnion,Berlin\nHertha,Berlin\n1. FC Köln,Köln\n",
+        "task,owner\nBuy milk,A\nCall,B\nBook the flights to Rome,\n",
+        "name,mail,phone,paid\nA,a@example.com,x,5\nB,b@example.com,y,6\n\nC,c@example.com,,\n",
+        "id,comment,tag,owner\n1,ok,a,x\n2,fine,b,y\n3,this one is really not good,,\n",
+        "date,text,amount\nPending,Coffee,\n2024-01-05,Rent,500\n2024-01-06,Food,20\n",
+        "id,name,city\nA1,A,Rome\n2,B,Oslo\n3,C,Bern\n4,D,Riga\n",
+        "name,q1,q2\nA,absent,sick\nB,5,6\nC,7,3\nD,9,1\n",
+        "key,sprint,sprint,label,label\nP-1,S1,S2,a,b\nP-2,S1,,a,\nP-3,S2,,c,\n",
+        "item,cost\nA,5\nB,6\nC,7\n\nVenue,TBD\nD,8\nE,9\n",
+        "rate,paid,flag\n,Yes,\n0.25,No,1\n0.5,No,0\n0.75,Yes,1\n",
+        "item,flag,paid\nA,1,Yes\nB,1,No\nC,0,Yes\nD,1,Yes\nE,0,No\n,1,No\n",
+        "name,2023,2024\nA,2010,1990\nB,2050,1980\n",
+    ],
+)
+def test_every_row_under_a_plain_header_is_data(text):
+    [table] = Read(text).file.tables
+    assert table.row_count == text.replace("\n\n", "\n").count("\n") - 1
+
+
+@pytest.mark.parametrize("text", ["A,3,4,5\nB,2,2,1\nC,5,1,3\n", "a@example.com\n" * 3])
+def test_a_first_row_of_values_is_no_header(text):
+    assert len(read(text)[0]["Column 1"]) == 3
+
+
+def test_footnotes_can_be_read_as_data():
+    _, notes = read(SALES + "\nOslo,\n")
+    assert read(SALES + "\nOslo,\n", notes["lines_below_table"]["instead"])[0]["city"][-1] == "Oslo"
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (
+            "id,start,Colour?,Pets?,\n,,Response,Dog,Cat",
+            ["id", "start", "Colour? Response", "Pets? Dog", "Pets? Cat"],
+        ),
+        (
+            'id,start,Q1,Q2,Q3\nID,Start,Colour?,Dog?,Cat?\n"{""a"":1}","{""a"":2}",,,',
+            ["id ID", "start Start", "Q1 Colour?", "Q2 Dog?", "Q3 Cat?"],
+        ),
+        ("EXTF,700,21,Batch,\nid,start,a,b,c", ["id", "start", "a", "b", "c"]),
+    ],
+)
+def test_headers_of_exports(header, names):
+    columns, _ = read(f"{header}\n" + "11,2024-01-15,Red,Dog,\n12,2024-01-16,Blue,,Cat\n" * 2)
+    assert list(columns) == names and len(columns[names[0]]) == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Bonus list,\n,\nname,bonus\nA,\nB,\nC,\n",
+        "Orders\nExported:,2024-03-15\n\nname,bonus\nA,low\nB,high\nC,low\n",
+    ],
+)
+def test_titles_over_two_columns_with_no_figures(text):
+    assert read(text)[0]["name"] == ["A", "B", "C"]
+
+
+def test_a_page_footer_is_no_row():
+    text = "name,n,due\nA,1,2024-01-01\nB,2,2024-01-02\n\nPrinted 2024-03-15,,Page 1 of 1\n"
+    assert read(text)[0]["name"] == ["A", "B"]

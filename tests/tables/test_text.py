@@ -12,6 +12,9 @@ from tests.tables.reading import SALES, SOLD, Read, column, read, refusal
         SALES.rstrip(),
         *(SALES.replace(",", other) for other in (";", "\t", "|", " , ")),
         *(SALES.replace("\n", other) for other in ("\r", "\r\n", "\r\r\n", ",\n", "\n\n", "\n,\n")),
+        re.sub(r"(.+)", r'"\1"', SALES),
+        SALES.replace("\n", ";;\n"),
+        "+---+---+\n" + re.sub(r"(\w+),(\w+)", r"| \1 | \2 |", SALES) + "+---+---+\n",
         "sep=^\n" + SALES.replace(",", "^"),
         re.sub(r"(\w+)", r' "\1"', SALES),
         re.sub(r"(\w+)", r"'\1'", SALES),
@@ -106,7 +109,7 @@ def test_files_joined_end_to_end():
 
 
 def test_a_file_cut_short_is_refused():
-    whole = "city,units,note\nLeeds,3,東京\nPerth,45,大阪\n".encode()
+    whole = ("city,units,note\n" + "Leeds,3,東京\n" * 3 + "Perth,45,大阪\n").encode()
     assert refusal(whole[:-9]).key == "last_row_cut_short"
     assert refusal(whole[:-2]).key == "file_is_not_text"
 
@@ -124,3 +127,26 @@ def test_text_that_is_no_table_is_kept_whole(text):
 def test_a_table_is_one_under_any_name(name):
     assert read(f"Sales\n\n{SALES}", name=name)[0] == SOLD
     assert read("city\nLeeds\nOld Town\n", name=name)[0] == {"city": ["Leeds", "Old Town"]}
+
+
+def test_commas_in_a_single_column_of_names():
+    assert read("Name\nLee, A\nKim, B\n")[0] == {"Name": ["Lee, A", "Kim, B"]}
+
+
+def test_a_backslash_escapes_only_quotes():
+    columns, _ = read('id,text,path,n\n1,"say \\"hi\\"",C:\\new,5\n2,"a \\"b\\", c",x,\\N\n')
+    assert (columns["text"][0], columns["path"][0], columns["n"]) == (
+        'say "hi"',
+        "C:\\new",
+        [5, None],
+    )
+
+
+def test_ditto_marks_do_not_swallow_a_row_in_silence():
+    assert read('item,city\nA,Rome\nB,"\nC,"\nD,Oslo\n')[1]["cell_holds_rows"] == {"row": 3}
+
+
+@pytest.mark.parametrize("gap", ["\t", " "])
+def test_r_gives_its_row_names_no_name(gap):
+    text = '"mpg"_"cyl"\n"Model A"_21_6\n"Model B"_22.8_4\n'.replace("_", gap)
+    assert read(text)[0] == {"Column 1": ["Model A", "Model B"], "mpg": [21, 22.8], "cyl": [6, 4]}

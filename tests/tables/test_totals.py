@@ -1,8 +1,9 @@
+import random
 from datetime import date
 
 import pytest
 
-from tests.tables.reading import SALES, SOLD, Read, read
+from tests.tables.reading import SALES, SOLD, Read, read, written
 
 
 @pytest.mark.parametrize("label", ["Total", "Grand total:", "Summe", "合計", "Total sales", ""])
@@ -61,6 +62,14 @@ def test_a_sum_under_any_name_is_found_by_its_figures():
     [
         "name,n\nA,1\nB,2\nC,3\nD,6\n",
         "day,a,b\n2024-01-01,100,20\n2024-01-02,150,30\n2024-01-03,50,10\n2024-01-04,300,60\n",
+        "item,n,price\nSoap,2,3.5\nPaste Total,2,4.5\nBrush,1,2.0\nGel,1,7\n",
+        "day,shop,n\n2024-01-02,A,20\n2024-01-03,B,30\n2024-01-04,Total Wine,50\n2024-01-05,C,1\n",
+        "item,n\nSalary,3250.50\nRent,1200\nFood,600\nCar,700\nFun,250.5\nSavings,500\n",
+        "item,n,price\nA,1,100\nB,1,100\nC,1,100\nD,3,300\n",
+        "item,n\nSoap,2\nBrush,3\nPaste Total 75ml,5\nFloss,4\nRazor,3\nPaste Total 1l,7\n",
+        "name,rating,age,pay\nA,Good,30,520\nB,Average,40,310\nC,Poor,50,640\n",
+        "order,item,n\nA0,Pen,2\nA1,Ink,2\n,Pen,4\nA2,Pad,2\nA3,Pad,1\nA4,Ink,3\n",
+        "order,item,n\nA0,Pen,1\n,Pad,1\nA1,Ink,4\nA2,Pen,1\n,Pad,5\nA3,Ink,1\nA4,Pen,2\n",
         "fuel,n\nShell,20\nTotal,30\nEsso,25\nShell,21\nTotal,45\n",
     ],
 )
@@ -83,3 +92,61 @@ def test_an_average_below_the_rows():
     columns, notes = read(SALES + "Average,5.33\nTotal,16\n")
     assert columns == SOLD and set(notes) == {"totals_left_out_rows_add_up", "averages_left_out"}
     assert len(read(SALES + "Average,8\n")[0]["units"]) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("ad,n,rate,cost\nA,246,7%,1.04\nB,492,6%,1.57\nTotal 2024,738,6.3%,1.39\n", 1),
+        ("area,n\nA,13\nB,24\nEast Total,38\nC,38\nD,32\nWest Total,71\n", 2),
+        ("area,n\nA,0\nB,0\nEast Total,0\nC,2\nD,5\nWest Total,7\n", 2),
+        ("area,n\nA,627\nEast Total,627\nB,100\nC,250\nWest Total,350\nTotal,977\n", 3),
+        ("account,n\nCash,500\nLoan,-300\nEquity,-200\nTotal,0\n", 1),
+        ("year,n\n2021,10\n2022,20\n2023,35\n,65\n", 1),
+        ("page,n,time\n/,120,0:01:10\n/a,30,0:00:50\n/b,10,0:00:20\n,160,0:01:00\n", 1),
+        ("ad,n\nA,100\nB,50\nC,10\nTotal: Account,160\nTotal: Search,110\nTotal: Video,50\n", 3),
+        ("item,n\nA,900\nB,600\nTotal Income,1500\nGross,1500\nC,200\nD,50\nTotal Costs,250\n", 2),
+    ],
+)
+def test_totals_of_exports(text, count):
+    assert len(Read(text).set_aside["n"]) == count
+
+
+def test_a_compact_pivot_table():
+    rows = "East,30\nApples,10\nPears,20\nWest,70\nApples,45\nPears,25\nFigs,\nGrand Total,100\n"
+    found = Read(f"Row Labels,n\n{rows}")
+    assert found.columns == {
+        "Row Labels": ["Apples", "Pears", "Apples", "Pears", "Figs"],
+        "n": [10, 20, 45, 25, None],
+        "Group": ["East", "East", "West", "West", "West"],
+    }
+    assert found.set_aside["n"] == [30, 70, 100] and "totals_left_out_rows_add_up" in found.notes
+    assert len(read(f"Row Labels,n\n{rows}", "totals kept")[0]["n"]) == 8
+
+
+def test_a_pivot_table_of_three_levels():
+    columns, _ = read("x,n\n2026,9\nEast,5\nA,2\nB,3\nWest,4\nA,4\nTotal,9\n")
+    assert list(columns.values()) == [
+        ["A", "B", "A"],
+        [2, 3, 4],
+        [2026] * 3,
+        ["East", "East", "West"],
+    ]
+
+
+def test_labels_that_only_the_totals_carry_pass_to_their_rows():
+    columns, _ = read("area,city,n\nEast,Total,3\n,a,1\n,b,2\nWest,Total,90\n,c,40\n,d,50\n")
+    assert columns["area"] == ["East", "East", "West", "West"]
+
+
+def test_a_row_with_no_label_counts_towards_the_sum_in_the_note():
+    _, notes = read(SALES + ",5\nOslo,1\nTotal,30\n")
+    assert notes["totals_left_out_rows_differ"]["sum"] == "22"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_comments_that_speak_of_a_total_are_data(seed):
+    draw = random.Random(seed)
+    comments = [f"Total waste {n}" if draw.random() < 0.1 else "Fine" for n in range(300)]
+    rows = [[comment, draw.randint(1, 5), draw.randint(1, 5)] for comment in comments]
+    assert Read(written([["comment", "a", "b"], *rows])).set_aside is None

@@ -29,6 +29,10 @@ from tests.tables.reading import Read, column, read, written
         (['="007"', '="12"'], ["007", "12"], []),
         (["Zu\u0308rich", "Zürich"], ["Zürich", "Zürich"], []),
         (["Old\u00a0Town", "Old Town"], ["Old Town", "Old Town"], []),
+        (["10.2020", "11.2020"], [date(2020, 10, 1), date(2020, 11, 1)], ["months_as_first_days"]),
+        (["10.2020", "11.4020"], [10.202, 11.402], []),
+        (["0001-01-01T00:00+01:00"], [datetime(1, 1, 1, tzinfo=UTC)], ["times_converted_to_utc"]),
+        (["USD 12.50", "USD 56.19"], [12.5, 56.19], ["currency"]),
         (["WAHR", "FALSCH"], [True, False], []),
         (["1.338", "520"] * 5, [1338, 520] * 5, []),
         (
@@ -71,6 +75,10 @@ def test_values(cells, values, keys):
         (["2009-10", "2010-11", "2011-12"], []),
         (["Jan-05", "Jan-06", "Jan-07"], []),
         (["10:30", "11:45"], []),
+        (["15.01.", "16.01."], []),
+        (["1", "2", "3+"], ["mostly_numbers_kept_as_text"]),
+        (["+34 612 345 678", "+48 501 234 567"], []),
+        (["192.168.100.101", "172.217.168.110"], []),
         (["5K", "12M"], []),
         (["12A", "14C"], []),
         (["1st", "2nd"], []),
@@ -105,7 +113,13 @@ def test_what_stays_text(cells, keys):
 def test_digits_are_dates_only_under_a_name_that_says_so():
     assert column(["20240131"], name="order_date") == ([date(2024, 1, 31)], {})
     assert column(["45322"], name="Date")[0] == [date(2024, 1, 31)]
-    assert column(["45322"], name="updates") == ([45322], {})
+    for name in ("updates", "Paid to date", "Sales To Date"):
+        assert column(["45322"], name=name) == ([45322], {})
+
+
+def test_a_name_can_show_that_digits_are_codes():
+    assert column(["3.10", "3.1"], name="Version")[0] == ["3.10", "3.1"]
+    assert column(["20-10-15"], name="Sort code")[0] == ["20-10-15"]
 
 
 def test_semicolons_tip_an_ambiguity_and_the_note_shows_the_reading():
@@ -180,7 +194,7 @@ def test_spellings_of_a_zone(cell):
 )
 def test_an_ambiguity_offers_the_other_reading_and_the_way_back(cells, first, other):
     def offer(notes):
-        return next(params["instead"] for key, params in notes.items() if "assumed" in key)
+        return next(params["instead"] for params in notes.values() if "instead" in params)
 
     found, notes = column(cells)
     changed, new_notes = column(cells, offer(notes))

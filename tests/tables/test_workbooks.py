@@ -79,6 +79,8 @@ def test_a_total_of_the_visible_rows_is_still_a_total():
         ([True, False], ([True, False], "", [])),
         ([date(2026, 3, 4), "13/04/2026"], ([date(2026, 3, 4), date(2026, 4, 13)], "", [])),
         ([Formatted(501, "00000", "00501")], (["00501"], "", [])),
+        ([Formatted(5e6, '0.0,, "M€"', "5.0 M€")], ([5e6], "€", ["currency"])),
+        ([Formatted(5, r"0\ \k\g", "5 kg")], ([5], "kg", ["currency"])),
         ([Formatted(0.07, "0%", "7%")], ([0.07], "%", ["percentages_as_fractions"])),
         ([Formatted(-1.234, "#,##0.00 [$€-407]", "-1,23 €"), 2], ([-1.234, 2], "€", ["currency"])),
         (
@@ -94,7 +96,10 @@ def test_cells_keep_what_they_hold_and_show(book, cells, expected):
 def test_errors_times_and_uncalculated_formulas_are_not_lost_in_silence():
     assert values(xlsx, [1, "#DIV/0!"]) == ([1, None], "", ["markers_read_as_missing"])
     assert values(xlsx, [1, "=B2*2"]) == ([1, None], "", ["formulas_without_results"])
-    assert values(xlsx, [time(9, 30), timedelta(hours=26)])[0] == ["09:30:00", "26:00:00"]
+    assert values(xlsx, [time(9, 30), timedelta(hours=26, seconds=0.25)])[0] == [
+        "09:30:00",
+        "26:00:00.25",
+    ]
 
 
 def test_a_workbook_cut_short_is_refused(book):
@@ -122,3 +127,34 @@ def test_a_sheet_too_wide_is_named_and_the_others_are_read(book):
 )
 def test_refusals_name_the_cause(content, key):
     assert refusal(content).key == key
+
+
+def test_a_merged_number_is_a_label_only_where_labels_stand(book):
+    rows = [
+        ["store", "item", "fee"],
+        [101, "a", 2000],
+        [None, "b", None],
+        [102, "c", "$1,200.50"],
+        [None, "d", None],
+    ]
+    merges = [(top, x, top + 1, x) for top in (1, 3) for x in (0, 2)]
+    columns, notes = read(book(Data=Page(rows, merges=merges)))
+    assert (columns["store"], columns["fee"]) == ([101, 101, 102, 102], [2000, None, 1200.5, None])
+    assert notes["merged_amounts_counted_once"] == {"count": 2}
+
+
+def test_a_hidden_row_still_gives_its_label_to_those_below():
+    rows = [["area", "n"], ["East", 1], [None, 2], ["West", 5], [None, 9]]
+    columns, _ = read(
+        xlsx(Data=Page(rows, hidden_rows=[3])), "visible rows only", "labels filled down"
+    )
+    assert columns["area"] == ["East", "East", "West"]
+
+
+def test_the_visible_rows_alone_may_be_none():
+    content = xlsx(Data=Page([*ROWS, ["Total", 16]], hidden_rows=[1, 2, 3]))
+    assert refusal(content, "visible rows only").key == "no_visible_rows"
+
+
+def test_a_stray_space_does_not_make_a_sheet_wide():
+    assert read(xlsx(Data=Page([[*ROWS[0], *[None] * 200, " "], *ROWS[1:]])))[0] == SOLD

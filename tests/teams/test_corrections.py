@@ -17,7 +17,7 @@ def test_an_ambiguous_date_is_asked_about_and_the_question_can_be_asked_again(th
 
     changed = thread.press(first, "Read the day first")
     assert (
-        "I took the day to come first" in changed.text and "Read the month first" in changed.buttons
+        "→ 3 Apr 2026) as you asked" in changed.text and "Read the month first" in changed.buttons
     )
     assert "April" in thread.press(changed, "Ask again: when did it start?").text
     assert "The user has corrected" in model.requests[1][0]["content"]
@@ -72,3 +72,17 @@ def test_a_question_waits_if_a_table_in_the_zip_could_not_be_read(chat):
     card = chat.ask("total?", {"months.zip": content})
     assert "months.zip/feb.csv: This is a web page" in card.text
     assert "Answer from the files already here" in card.buttons
+
+
+def test_members_that_were_read_differently_are_corrected_apart(chat, model):
+    members = {"uk.csv": "day;n\n03/04/2026;1\n", "us.csv": "day,n\n03/04/2026,1\n"}
+    chat.press(chat.ask("", {"both.zip": zipped(members)}), "Read the month first")
+    chat.ask("read us.csv with day first")
+    model.will_say(python("str([each.day[0].month for each in tables.values()])"))
+    assert "[3, 4]" in chat.ask("months?").text
+
+
+def test_a_correction_with_no_name_finds_the_file_that_it_fits(chat):
+    chat.ask("", UNSURE | BOOK)
+    assert "→ 3 Apr 2026" in chat.ask("read with day first").text
+    assert "changes nothing" in chat.ask("read with decimal comma").text

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import BinaryIO, cast
 
 from analysis.results import Problem
-from analysis.tables.formats import text
+from analysis.tables.formats.text import Text
 
 MOST_MEMBERS = 2000
 _ENCRYPTED, _NAME_IS_UTF8 = 0x1, 0x800
@@ -74,6 +74,6 @@ def _names(files: list[zipfile.ZipInfo]) -> list[str]:
     names = [re.sub(r"[\0-\x1f]", " ", each.filename)[-255:] for each in files]
     unsaid = [i for i, each in enumerate(files) if not each.flag_bits & _NAME_IS_UTF8]
     written = "".join(f"{names[i]}\n" for i in unsaid).encode("cp437", errors="replace")
-    for i, name in zip(unsaid, text.decode(io.BytesIO(written)).split(b"\n"), strict=False):
+    for i, name in zip(unsaid, b"".join(Text(io.BytesIO(written))).split(b"\n"), strict=False):
         names[i] = name.decode()
     return names

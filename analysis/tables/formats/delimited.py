@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from statistics import mode
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from analysis.results import Problem
+from analysis.results import Note, Problem
 from analysis.tables.cells import is_figure
 from analysis.tables.formats.dialect import (
     DECLARATION,
@@ -21,6 +22,7 @@ from analysis.tables.formats.dialect import (
     first_lines,
 )
 from analysis.tables.formats.padding import unpadded
+from analysis.tables.formats.text import Text, as_file
 from analysis.tables.grid import Grid, Row, Sheet, check_width, extent
 
 _BLOCK_BYTES = 4 << 20  # Arrow needs a row to fit in a block
@@ -31,13 +33,14 @@ Piece = tuple[list[pa.Array], NDArray[np.int16]]
 """Some rows: their columns, and how many cells each had."""
 
 
-def looks_like_table(text: bytes, *, alone: bool) -> bool:
+def looks_like_table(start: bytes, *, alone: bool) -> bool:
     """Rows of one length, unlike prose or code. A file sent alone may also be a plain list."""
+    sample = "\n".join(first_lines(start)).encode()
     try:
-        text, dialect = _prepared("\n".join(first_lines(text)).encode())
+        blocks, dialect = _prepared([sample], sample)
+        rows = [row for row in dialect.rows(blocks) if "".join(row).strip("+-= ")]
     except Problem:
         return False
-    rows = [row for row in islice(dialect.rows(text), 200) if any(row)]
     wide = Counter(len(row) for row in rows if extent(row) > 1)
     if not wide:
         return alone and all(re.fullmatch(r"[^\s#]([^=]{0,58}[^.:{])?", row[0]) for row in rows)
@@ -46,33 +49,45 @@ def looks_like_table(text: bytes, *, alone: bool) -> bool:
     return count > max(1, len(rows) / 2) and (alone or has_figures or width > 2)
 
 
-def read(text: bytes, max_columns: int) -> Sheet:
-    text, dialect = _prepared(text)
-    rows = [row for row in islice(dialect.rows(text), 200) if "".join(row).strip()]
+def read(text: Text, max_columns: int) -> Sheet:
+    prepared, dialect = _prepared(text, text.start)
+    blocks = deque(filter(None, prepared))
+    rows = [row for row in islice(dialect.rows(blocks), 200) if "".join(row).strip()]
     if not rows:
         raise Problem("file_is_empty")
     check_width(max(map(extent, rows)), max_columns)
     if (usual := mode(map(len, rows))) > _WIDEST:
         check_width(usual, max_columns)
-    pieces = list(_pieces(text, dialect, usual, max_columns))
-    grid = _joined(pieces)
-    is_open = not text.endswith(b"\n")
-    if len(grid) == text.count(b"\n") + is_open:  # then only the last line can have a quote open
-        _check_quotes(text[text.rfind(b"\n", 0, -1) + 1 :], dialect, first=len(grid))
+    is_open, ending = not blocks[-1].endswith(b"\n"), b"".join(list(blocks)[-2:])
+    lines = sum(block.count(b"\n") for block in blocks) + is_open
+    try:
+        grid = _joined(list(_pieces(blocks, dialect, usual, max_columns)))
+    except pa.ArrowInvalid as error:
+        _check_quotes(_prepared(text, text.start)[0], dialect)
+        raise Problem("row_too_large") from error
+    notes = []
+    if len(grid) == lines:  # then only the last line can have a quote open
+        _check_quotes([ending[ending.rfind(b"\n", 0, -1) + 1 :]], dialect, first=lines)
     else:
-        _check_quotes(text, dialect)
-    return Sheet(grid, separator=dialect.separator, open_row=len(grid) if is_open else 0)
+        _check_quotes(_prepared(text, text.start)[0], dialect)
+        notes = _rows_in_a_cell(_prepared(text, text.start)[0], dialect, usual)
+    open_row = len(grid) if is_open else 0
+    return Sheet(grid, separator=dialect.separator, open_row=open_row, notes=notes)
 
 
-def _prepared(text: bytes) -> tuple[bytes, Dialect]:
-    declared = DECLARATION.match(text)
-    return unpadded(text[declared.end() :] if declared else text, dialect_of(text))
+def _prepared(blocks: Iterable[bytes], start: bytes) -> tuple[Iterable[bytes], Dialect]:
+    if declared := DECLARATION.match(start):
+        blocks = chain([start[declared.end() :]], islice(blocks, 1, None))
+    return unpadded(blocks, start, dialect_of(start))
 
 
-def _pieces(text: bytes, dialect: Dialect, usual: int, max_columns: int) -> Iterator[Piece]:
+def _pieces(
+    blocks: deque[bytes], dialect: Dialect, usual: int, max_columns: int
+) -> Iterator[Piece]:
     """Arrow parses the rows of the `usual` length, and hands back the others."""
     ragged: deque[tuple[int, str]] = deque()
-    trim = pc.ascii_trim_whitespace if text.isascii() else pc.utf8_trim_whitespace
+    trim = pc.ascii_trim_whitespace if all(map(bytes.isascii, blocks)) else pc.utf8_trim_whitespace
+    text = as_file(blocks.popleft() for _ in range(len(blocks)))  # frees each as its cells come
     done = 0
     for batch in _batches(text, dialect, usual, ragged):
         columns, count = list(map(trim, batch)), len(batch[0])
@@ -84,16 +99,17 @@ def _pieces(text: bytes, dialect: Dialect, usual: int, max_columns: int) -> Iter
         done += count
         lengths = np.full(count, usual, np.int16)
         if others:
-            rows = list(dialect.rows("\n".join(others.values()).encode()))
+            rows = list(dialect.rows(["\n".join(others.values()).encode()]))
             check_width(max(map(extent, rows)), max_columns)
             rows = [row[:max_columns] for row in rows]
             lengths[list(others)] = [len(row) for row in rows]
             columns = _merged(columns, rows, list(others))
         yield columns, lengths
+        pa.default_memory_pool().release_unused()  # the allocator would keep what Arrow freed
 
 
 def _batches(
-    text: bytes, dialect: Dialect, usual: int, ragged: deque[tuple[int, str]]
+    text: BinaryIO, dialect: Dialect, usual: int, ragged: deque[tuple[int, str]]
 ) -> Iterator[list[pa.Array]]:
     def keep(row: pyarrow.csv.InvalidRow) -> str:
         ragged.append((row.number - 1, row.text))
@@ -107,7 +123,6 @@ def _batches(
     split = pyarrow.csv.ParseOptions(
         delimiter=dialect.separator,
         quote_char=dialect.quote,
-        escape_char=dialect.escape or False,
         newlines_in_values=True,
         ignore_empty_lines=False,
         invalid_row_handler=keep,
@@ -115,13 +130,9 @@ def _batches(
     # For each column of strings Arrow sets a whole block's size aside. Dictionaries are slower.
     kind = pa.string() if usual <= _NARROW else pa.dictionary(pa.int32(), pa.string())
     convert = pyarrow.csv.ConvertOptions(default_column_type=kind, check_utf8=False)
-    try:
-        # Not read_csv, which starts a thread of its own whatever `use_threads` says.
-        for batch in pyarrow.csv.open_csv(pa.BufferReader(text), read, split, convert):
-            yield [column.cast(pa.string()) for column in batch.columns]
-    except pa.ArrowInvalid as error:
-        _check_quotes(text, dialect)
-        raise Problem("row_too_large") from error
+    # Not read_csv, which starts a thread of its own whatever `use_threads` says.
+    for batch in pyarrow.csv.open_csv(text, read, split, convert):
+        yield [column.cast(pa.string()) for column in batch.columns]
     yield [pa.array([], pa.string())] * usual  # for ragged rows after the last batch
 
 
@@ -148,6 +159,16 @@ def _joined(pieces: list[Piece]) -> Grid:
     return Grid.of(list(map(pa.chunked_array, chunks)), lengths=lengths)
 
 
-def _check_quotes(text: bytes, dialect: Dialect, first: int = 1) -> None:
+def _rows_in_a_cell(blocks: Iterable[bytes], dialect: Dialect, usual: int) -> list[Note]:
+    """Two stray quotes, such as ditto marks, make one valid cell of the rows between them."""
+    separator, first = dialect.separator.encode(), 0
+    for number, line in enumerate(as_file(blocks), 1):
+        if usual < 2 or (line.strip() and line.count(separator) != usual - 1):
+            return []
+        first = first or number * (line.count(b'"') % 2)
+    return [Note.of("cell_holds_rows", row=first)]
+
+
+def _check_quotes(blocks: Iterable[bytes], dialect: Dialect, first: int = 1) -> None:
     """Makes sure that a cell which spans lines was meant to, and did not swallow rows."""
-    deque(dialect.whole_rows(text, first), maxlen=0)
+    deque(dialect.whole_rows(blocks, first), maxlen=0)

@@ -12,9 +12,9 @@ import xlrd
 
 from analysis.tables.cells import CURRENCY, UNIT
 from analysis.tables.formats.archive import intact
+from analysis.tables.formats.merges import Merge
 
-Merge = tuple[tuple[int, int], tuple[int, int]]
-
+_UNIT = re.compile(f"{CURRENCY}|{UNIT}")
 _BUILT_IN = {"9": "0%", "10": "0.00%"}
 _UNCALCULATED = rb'<c (?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -29,6 +29,8 @@ class Looks:
     marks: list[tuple[int, int, str]] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
     uncalculated: int = 0
+    zeros: int = 0
+    """Its formulas, if all of them give 0: some programs save that in place of a result."""
     is_known: bool = True
 
 
@@ -45,13 +47,18 @@ def looks_of(data: bytes, package: ZipFile | None) -> dict[str, Looks]:
 def mark_of(code: str) -> str:
     """A number format's unit, or its pattern of digits such as 000-0000; or nothing."""
     first = re.sub(r"[_*].|\[[^$][^\]]*\]|\[\$-[^\]]*\]", "", code.split(";")[0])
-    if re.fullmatch(r"0[-0 ]*0", digits := re.sub(r'["\\]', "", first)):
+    if re.fullmatch(r"0[-0 ]+0", digits := re.sub(r'["\\]', "", first)):
         return digits
     if "%" in re.sub(r'"[^"]*"|\\.', "", first):
         return "%"
-    words = re.findall(r'\[\$([^-\]]+)|"([^"]*)"|([^-+#0?.,()\s\\"E]+)', first)
+    words = re.findall(
+        r'\[\$([^-\]]+)[^\]]*\]|"([^"]*)"|([^-+#0?.,()\s"]+)', first.replace("\\", "")
+    )
     units = ("".join(word).strip() for word in words)
-    return next((unit for unit in units if re.fullmatch(f"{CURRENCY}|{UNIT}", unit)), "")
+    unit = next(filter(_UNIT.fullmatch, units), "")
+    # Commas after the digits show thousands or millions, which the stored number is not in.
+    is_scaled = re.search(r"[0#],+(?![0#,])", re.sub(r'"[^"]*"', "", first))
+    return "".join(re.findall(r"[$£¥€円元원]", unit)) if is_scaled else unit
 
 
 def _of_xlsx(package: ZipFile) -> dict[str, Looks]:
@@ -84,7 +91,8 @@ def _style_marks(xml: bytes) -> dict[bytes, str]:
 def _of_xlsx_sheet(xml: bytes, marks: dict[bytes, str]) -> Looks:
     """By patterns, since an XML parser would take longer than reading the cells did."""
     looks = Looks(uncalculated=len(re.findall(_UNCALCULATED, xml)) if b"</f>" in xml else 0)
-    number = 0
+    results = re.findall(rb"</f><v>([^<]+)", xml) if b"</f><v>0<" in xml else []
+    looks.zeros, number = len(results) if set(results) == {b"0"} else 0, 0
     for row in re.findall(rb"<(?:\w+:)?row\b[^>]*", xml) if b"hidden=" in xml else []:
         number = int(said[1]) if (said := re.search(rb"\sr=.(\d+)", row)) else number + 1
         if re.search(rb"\shidden=.(1|true)", row):
@@ -153,8 +161,12 @@ def _ods_mark(cell: ElementTree.Element) -> str:
         return "%"
     if kind == "float" and re.fullmatch(r"0[-\d ]*\d", shown):
         return re.sub(r"\d", "0", shown)
-    unit = re.search(CURRENCY, shown) if kind in ("currency", "float") else None
-    return unit[0] if unit else cell.get(f"{_OFFICE}currency", "")
+    if kind not in ("currency", "float"):
+        return ""
+    digits = cell.get(f"{_OFFICE}value", "").partition(".")[0].lstrip("-0")
+    is_scaled = sum(map(str.isdigit, shown)) < len(digits)
+    units = filter(_UNIT.fullmatch, re.findall(r"[^-+\d.,()\s]+", "" if is_scaled else shown))
+    return next(units, cell.get(f"{_OFFICE}currency", ""))
 
 
 def _count(element: ElementTree.Element, what: str) -> int:

@@ -1,8 +1,11 @@
 """Parquet, whose many types are brought down to the few that a table has here."""
 
+import json
+import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
@@ -15,17 +18,19 @@ from analysis.tables.formats.kinds import whole
 from analysis.tables.formats.stored import stored
 from analysis.tables.grid import Grid, Sheet, check_width
 
+_BATCH_ROWS = 4096
+
 
 def read(file: BinaryIO, max_columns: int, room: Room) -> Sheet:
     try:
         source = pyarrow.parquet.ParquetFile(pa.BufferReader(whole(file)), pre_buffer=False)
         check_width(source.metadata.num_columns, max_columns)
-        batches = []
+        batches = [_decoded(pa.RecordBatch.from_pylist([], source.schema_arrow))]
         # What it states of its size is the size once encoded, which can be next to nothing.
-        for batch in source.iter_batches(batch_size=16_384, use_threads=False):
-            room.take(batch.nbytes)
-            batches.append(batch)
-        table = pa.Table.from_batches(batches, source.schema_arrow)
+        for batch in source.iter_batches(batch_size=_BATCH_ROWS, use_threads=False):
+            batches.append(_decoded(batch))
+            room.take(batches[-1].nbytes)
+        table = pa.Table.from_batches(batches)
     except MemoryError:
         raise
     except (pa.ArrowException, OSError) as error:
@@ -33,6 +38,26 @@ def read(file: BinaryIO, max_columns: int, room: Room) -> Sheet:
     columns = list(_flat(table))
     names = [name.replace("__index_level_0__", "index") for name, _ in columns]
     return Sheet(Grid.of([_plain(column) for _, column in columns]), names=names)
+
+
+def _decoded(batch: pa.RecordBatch) -> pa.RecordBatch:
+    columns = []
+    for field, column in zip(batch.schema, batch.columns, strict=True):
+        column = column.dictionary_decode() if types.is_dictionary(column.type) else column
+        columns.append(_period_starts(field, column))
+    return pa.record_batch(columns, batch.schema.names)
+
+
+def _period_starts(field: pa.Field, column: pa.Array) -> pa.Array:
+    """pandas stores a month, quarter or year as a count from 1970."""
+    told = json.dumps(getattr(field.type, "freq", ""))  # where pandas has registered the type
+    told += (field.metadata or {}).get(b"ARROW:extension:metadata", b"").decode(errors="ignore")
+    column = column.storage if isinstance(column, pa.ExtensionArray) else column
+    if column.type != pa.int64() or not (period := re.search(r'"([DMQY])(-DEC)?"', told)):
+        return column
+    counts = column.fill_null(0).to_numpy() * (3 if period[1] == "Q" else 1)
+    days = counts.astype(f"M8[{period[1].replace('Q', 'M')}]").astype("M8[D]")
+    return pa.array(days, mask=np.asarray(column.is_null()))
 
 
 def _flat(table: pa.Table) -> Iterator[tuple[str, pa.ChunkedArray]]:
@@ -43,8 +68,6 @@ def _flat(table: pa.Table) -> Iterator[tuple[str, pa.ChunkedArray]]:
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     kind = column.type
-    if types.is_dictionary(kind):
-        return _plain(column.cast(kind.value_type))
     if types.is_boolean(kind):
         return column
     if types.is_date(kind) or types.is_timestamp(kind):

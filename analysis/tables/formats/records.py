@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from analysis.results import Note, Problem
+from analysis.tables.formats import layouts
 from analysis.tables.formats.stored import stored
 from analysis.tables.grid import Grid, Sheet, check_width
 from analysis.tables.notes import excerpt
@@ -17,6 +18,8 @@ _START = re.compile(
     rb'(?:\s*(?:```|//).*\n)*\s*(?:(?:\[\s*)*\{\s*(?:"[^"\n]*"\s*:|\})|\[\s*(?:\[|\]\s*\Z)'
     rb'|\[\s*["\d-][^\]]*\]\s*(?:\Z|\n\[))'
 )
+# Half an emoji, as text that was cut to a length can end in.
+_HALF_A_PAIR = re.compile(r"\\u(?i:d[89ab]\w\w(?!\\ud[c-f])|(?<!\\ud[89ab]..\\u)d[c-f]\w\w)")
 _SPACE = re.compile(r"\s*")
 _BATCH = 20_000
 
@@ -25,10 +28,10 @@ def is_json(text: bytes) -> bool:
     return bool(_START.match(text))
 
 
-def read(text: bytes, max_columns: int, *, may_be_one: bool) -> list[Sheet]:
+def read(text: str, max_columns: int, *, may_be_one: bool) -> list[Sheet]:
     """Nothing, for JSON with no records. With `may_be_one`, a lone object is a record."""
     try:
-        values = _values(text.decode())
+        values = _values(_HALF_A_PAIR.sub(r"\\ufffd", text))
         first = list(islice(values, 2))
         if len(first) > 1:
             return [_sheet(chain(first, values), max_columns)]
@@ -56,40 +59,20 @@ def _lists(value: Any, path: str, context: list[list[str]]) -> Iterator[tuple[st
     """The records inside an envelope, by their path. All else in it goes to `context`."""
     if isinstance(value, list) and (not path or (value and isinstance(value[0], dict | list))):
         yield path, value
-    elif isinstance(value, dict) and (rows := _as_rows(value)):
-        yield path, rows
     elif isinstance(value, dict):
-        for key, inner in value.items():
+        rows, rest = layouts.rows_in(value)
+        yield from [(path, rows)] if rows else []
+        for key, inner in rest.items():
             yield from _lists(inner, f"{path}.{key}" if path else key, context)
     else:
         context.append([f"{path}:", json.dumps(value, ensure_ascii=False)])
-
-
-def _as_rows(value: dict[str, Any]) -> list[Any]:
-    """The other layouts of a table: names beside rows, a list for each column, or keyed records."""
-    parts = list(value.values())
-    if isinstance(value.get("columns"), list) and _are(value.get("data"), list):
-        return [value["columns"], *value["data"]]
-    if len(parts) < 2:
-        return []
-    if _are(parts, list) and len(set(map(len, parts))) == 1 and not _are(parts[0], dict | list):
-        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
-    if not (_are(parts, dict) and all(part.keys() == parts[0].keys() for part in parts)):
-        return []
-    if all(map(str.isdecimal, parts[0])) and "0" in parts[0]:  # as pandas saves a frame
-        return [{name: column[row] for name, column in value.items()} for row in parts[0]]
-    return [{"key" if "key" not in part else "_key": key} | part for key, part in value.items()]
-
-
-def _are(items: Any, kind: Any) -> bool:
-    return isinstance(items, list) and bool(items) and all(isinstance(i, kind) for i in items)
 
 
 def _sheet(items: Iterable[Any], max_columns: int, title: str = "") -> Sheet:
     items, pieces, names = iter(items), [], dict[str, None]()
     are_rows = False
     while batch := list(islice(items, _BATCH)):
-        are_rows = _are(batch, list)
+        are_rows = layouts.are(batch, list)
         columns = _by_position(batch) if are_rows else _by_key("", batch, max_columns)
         piece = {}
         for name, cells in columns:

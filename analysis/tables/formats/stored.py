@@ -37,9 +37,13 @@ def stored(cells: Sequence[Any]) -> pa.StructArray:
     are_all_exact = kinds <= {int, float} and numbers.null_count == cells.count(None)
     if are_all_exact and (pc.max(pc.abs(numbers)).as_py() or 0) < _NO_EXPONENT:
         return pa.StructArray.from_arrays([numbers.cast(pa.string()), numbers], _PARTS)
-    texts = cells if kinds <= {str} else [_WRITERS.get(type(cell), str)(cell) for cell in cells]
+    texts = cells if kinds <= {str} else list(map(text_for, cells))
     text = pc.utf8_trim_whitespace(pa.array(texts, pa.string()))
     return pa.StructArray.from_arrays([text, numbers], _PARTS)
+
+
+def text_for(cell: object) -> str:
+    return _WRITERS.get(type(cell), str)(cell)
 
 
 def _is_exact(cell: object) -> bool:
@@ -53,8 +57,9 @@ def _digits(number: float) -> str:
 
 
 def _duration(span: timedelta) -> str:
-    minutes, seconds = divmod(round(abs(span.total_seconds())), 60)
-    return f"{'-' * (span.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    minutes, rest = divmod(abs(span), timedelta(minutes=1))
+    seconds = f"{rest.total_seconds():09.6f}".rstrip("0").rstrip(".")
+    return f"{'-' * (span.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds}"
 
 
 def _json(value: object) -> str:

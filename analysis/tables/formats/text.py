@@ -2,9 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import filterfalse, islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import chardetng_py
 import webencodings
@@ -28,25 +28,49 @@ _CURRENCY_SIGN = re.compile(rb"(?<![\w\x80-\xff])[\xa3\xa5](?=[\0-?]|(m|k|bn)\b)
 _BLOCK, _PEEK = 1 << 20, 65_536
 
 
-def decode(file: BinaryIO) -> bytes:
-    """The file's text as UTF-8, with every line ended by a line feed."""
-    detector = chardetng_py.EncodingDetector()
-    # It reads 6 MB a second, and learns nothing from lines of plain ASCII.
-    sample = b"".join(islice(_telling_lines(file), 2000))
-    detector.feed(_CURRENCY_SIGN.sub(b"\x80", sample), last=False)
-    encoding = detector.guess(tld=None, allow_utf8=True).replace("cp874", "windows-874")
-    output, lines = io.BytesIO(), io.IncrementalNewlineDecoder(None, translate=True)
-    try:
-        for block in webencodings.iter_decode(_blocks(file), encoding, errors="strict")[0]:
-            if not output.tell():
-                _refuse_other_kinds(block[:_PEEK].encode())
-            for mark in _UNSEEN:
-                block = block.replace(mark, "")
-            output.write(lines.decode(block).encode())
-    except UnicodeError as error:
-        raise Problem("file_is_not_text") from error
-    output.write(lines.decode("", final=True).encode())
-    return output.getvalue()
+class Text:
+    """A file's text as UTF-8, with every line ended by a line feed. It is decoded on each use."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        detector = chardetng_py.EncodingDetector()
+        # It reads 6 MB a second, and learns nothing from lines of plain ASCII.
+        sample = b"".join(islice(_telling_lines(file), 2000))
+        detector.feed(_CURRENCY_SIGN.sub(b"\x80", sample), last=False)
+        self._encoding = detector.guess(tld=None, allow_utf8=True).replace("cp874", "windows-874")
+        self._file = file
+        self.start = next(iter(self))
+
+    def __iter__(self) -> Iterator[bytes]:
+        lines, is_first = io.IncrementalNewlineDecoder(None, translate=True), True
+        try:
+            for block in webencodings.iter_decode(_blocks(self._file), self._encoding, "strict")[0]:
+                if is_first:
+                    _refuse_other_kinds(block[:_PEEK].encode())
+                    is_first = False
+                for mark in _UNSEEN:
+                    block = block.replace(mark, "")
+                yield lines.decode(block).encode()
+        except UnicodeError as error:
+            raise Problem("file_is_not_text") from error
+        yield lines.decode("", final=True).encode()
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, blocks: Iterable[bytes]) -> None:
+        self._blocks, self._rest = filter(None, blocks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._blocks, b""))
+        count = min(len(buffer), len(self._rest))
+        buffer[:count], self._rest = self._rest[:count], self._rest[count:]
+        return count
+
+
+def as_file(blocks: Iterable[bytes]) -> BinaryIO:
+    return io.BufferedReader(_Joined(blocks))
 
 
 def _blocks(file: BinaryIO) -> Iterator[bytes]:

@@ -3,19 +3,20 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from itertools import filterfalse
 
 import pyarrow as pa
 import python_calamine as calamine
 
 from analysis.results import Note, Problem
-from analysis.tables.cells import kind_of
+from analysis.tables.cells import is_empty
 from analysis.tables.formats import archive
-from analysis.tables.formats.looks import Looks, Merge, looks_of
+from analysis.tables.formats.looks import Looks, looks_of
+from analysis.tables.formats.merges import Rows, spread
 from analysis.tables.formats.stored import Shown, stored
 from analysis.tables.grid import Grid, Sheet, check_width
 
-Rows = list[list[Any]]
+_FEW_CELLS, _MOST_CELLS = 5_000_000, 50_000_000
 
 
 class Book:
@@ -36,18 +37,28 @@ class Book:
             sheet = self._book.get_sheet_by_name(title, load_merged_cells=not self._is_ods)
         if not (sheet.start and sheet.width):
             return Sheet(Grid.of([]), title)
-        check_width(sheet.width, max_columns)
+        if sheet.width * sheet.height > _FEW_CELLS:
+            check_width(sheet.width, max_columns)
+        if sheet.width * sheet.height > _MOST_CELLS:
+            raise Problem("sheet_too_large")
         rows: Rows = sheet.to_python(preserve_errors=True, empty_as_none=True)
         top, left = sheet.start
         looks = self._looks.get(title, Looks(is_known=False))
         _show(rows, looks, top, left)
         merges = looks.merges if self._is_ods else sheet.merged_cell_ranges
-        _spread(rows, [((a - top, b - left), (c - top, d - left)) for (a, b), (c, d) in merges])
+        inside = [((a - top, b - left), (c - top, d - left)) for (a, b), (c, d) in merges]
+        counts = {
+            "merged_amounts_counted_once": spread(rows, inside),
+            "formulas_without_results": looks.uncalculated,
+            "formulas_all_zero": looks.zeros,
+            "hidden_rows_unknown": int(not looks.is_known),
+        }
+        notes = [Note.of(key, count=count) for key, count in counts.items() if count]
         columns = [pa.chunked_array([stored(cells)]) for cells in zip(*rows, strict=True)]
+        if len(columns) > max_columns:  # perhaps only for a stray space far to the right
+            columns = list(filterfalse(is_empty, columns))
+            check_width(len(columns), max_columns)
         grid = Grid.of(columns, first_row=top + 1)
-        notes = [] if looks.is_known else [Note.of("hidden_rows_unknown")]
-        if looks.uncalculated:
-            notes.append(Note.of("formulas_without_results", count=looks.uncalculated))
         return Sheet(grid, title, is_hidden=title in self.hidden, hidden=looks.hidden, notes=notes)
 
 
@@ -74,24 +85,3 @@ def _padded(number: float, mask: str) -> str | float:
     if number < 0 or number % 1:
         return number
     return mask.replace("0", "{}").format(*digits) if len(digits) == mask.count("0") else digits
-
-
-def _spread(rows: Rows, merges: list[Merge]) -> None:
-    """A merged label stands for each of its rows or columns. A merged amount counts once."""
-    across = [top for (top, left), (_, right) in merges if right > left]
-    for (top, left), (bottom, right) in merges:
-        if not (0 <= top < len(rows) and 0 <= left < len(rows[0])):
-            continue
-        label = rows[top][left]
-        if type(label) in (int, float, Shown) and kind_of(f"{label:g}") != "year":
-            continue
-        if not _heads_columns(rows[bottom + 1 : bottom + 2], left, right) or (
-            left == 0 and across.count(top) < 2  # a title
-        ):
-            right = left
-        for row in rows[top : bottom + 1]:
-            row[left : right + 1] = [label] * len(row[left : right + 1])
-
-
-def _heads_columns(below: Rows, left: int, right: int) -> bool:
-    return any(None not in row[left : right + 1] for row in below)

@@ -10,6 +10,8 @@ revision = "0003"
 down_revision = "0002"
 
 WHOLE_FILE = {"start": 0, "size": 2**53}
+# Refusals of what can now be read, which have lost their wording.
+GONE = {"file_is_workbook", "file_is_office_document", "file_is_parquet", "file_is_json"}
 
 files = sa.table("files", sa.column("name"), sa.column("stored_as"), sa.column("contents"))
 replies = sa.table("replies", sa.column("message"), sa.column("reply"))
@@ -24,6 +26,8 @@ def upgrade() -> None:
     for message, stored in db.execute(replies.select()).all():
         reply = json.loads(stored)
         reply["files"] = [_file(each["name"], each["profile"]) for each in reply["files"]]
+        for note in reply["problems"]:
+            note["key"] = "original_gone" if note["key"] in GONE else note["key"]
         this = replies.c.message == message
         db.execute(replies.update().where(this).values(reply=json.dumps(reply)))
 

@@ -6,12 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from analysis.results import Note
-from analysis.tables.body import FOOTNOTE
 from analysis.tables.cells import is_figure, kind_of
 from analysis.tables.grid import Grid, Row, Sheet
+from analysis.tables.layout.footnotes import is_marked
 
 _MOST_BLOCKS = 1000  # with more gaps than these, they are only the file's spacing
 _ROWS_SEEN = 12
+_UNSETTLED = {"tbd", "tbc", "tba", "pending", "unknown", "free", "absent", "closed", "x"}
 
 
 def split(sheet: Sheet) -> list[Sheet]:
@@ -36,15 +37,17 @@ def split(sheet: Sheet) -> list[Sheet]:
 def _cuts(grid: Grid, blocks: list[list[int]]) -> list[int]:
     """A table starts where, below data and a gap, new names stand over figures."""
     cuts, seen, has_data, title = [], list[Row](), False, None
+    last: Row | None = None
     for start, stop in blocks:
         rows = grid.rows(start, min(stop, start + _ROWS_SEEN))
         depth = next((i for i, row in enumerate(rows) if not _is_wordy(row)), len(rows))
         figures = _figure_columns(rows[depth:])
         header = rows[depth - 1] if depth and _names(rows[depth - 1], figures) else None
-        if header and has_data and header not in seen:
+        is_sibling = bool(header and set(header) & (set(last or []) - {""}))
+        if header and (has_data or is_sibling) and header not in seen:
             cuts.append(title or start)
         has_data |= bool(figures) and len(rows) - depth > (1 if header and len(figures) > 1 else 2)
-        seen += rows[:depth]
+        seen, last = seen + rows[:depth], header or last
         title = start if _is_title(rows) else None
     return cuts
 
@@ -64,12 +67,14 @@ def _figure_columns(rows: list[Row]) -> list[int]:
 
 def _names(row: Row, figures: list[int]) -> bool:
     over = [row[i] if i < len(row) else "" for i in figures if i or row[0]]
-    is_named = (
-        bool(over) and not row[0].endswith(":") and all(kind_of(cell) != "blank" for cell in over)
-    )
+    is_named = bool(over) and not row[0].endswith(":") and not any(map(_is_placeholder, over))
     return is_named and len(set(filter(None, row))) > 1 and (len(over) < 2 or len(set(over)) > 1)
+
+
+def _is_placeholder(cell: str) -> bool:
+    return kind_of(cell) == "blank" or cell.casefold() in _UNSETTLED
 
 
 def _is_title(rows: list[Row]) -> bool:
     lines = [cell for row in rows for cell in row if cell]
-    return len(lines) == len(rows) < 4 and not FOOTNOTE.match(lines[0])
+    return len(lines) == len(rows) < 4 and not is_marked(lines[0])

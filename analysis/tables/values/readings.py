@@ -9,24 +9,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.choices import MARKS, ODD_CELLS_BLANK, ODD_CELLS_KEPT, ORDERS, YEAR_FIRST
-from analysis.tables import dates, numbers
 from analysis.tables.cells import (
     BOOLEANS,
     MISSING,
     PLAIN_MISSING,
     Reading,
+    any_match,
     cast_or_none,
     kind_of,
     only,
     text_of,
 )
 from analysis.tables.notes import Remark, clip, quote
+from analysis.tables.values import dates, ids, numbers
 
 _SAMPLE, _SLICE = 40, 100_000
 _MISSING = pa.array(sorted(MISSING))
 _DATE_NAME = re.compile(
-    r"(?<![a-z])(?i:date)|Date|(?i:datum|fecha|дата)|日付|年月日|日期|일자|날짜"
+    r"(?<![a-z])(?<!\w[ _-](?i:to)[ _-])(?i:date)|(?<!To)(?<!(?i:to)[ _-])Date"
+    r"|(?i:datum|fecha|дата)|日付|年月日|日期|일자|날짜"
 )
+# Under such a name 3.10 is not 3.1, and 20-10-15 is no date.
+_CODE_NAME = re.compile(r"(?i)(?<![a-z])(code|version|wbs|icd\w*|sku)$")
 _WIDENING = [pa.int64(), pa.float64(), pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC")]
 _KEPT_AS_TEXT = {
     "number": "mostly_numbers_kept_as_text",
@@ -46,6 +50,8 @@ def readings_of(column: pa.ChunkedArray, name: str, choices: Collection[str]) ->
     kind = _likely_kind(text)
     if kind == "word" and not dates.may_be_months(text):
         raise StaysText
+    if _CODE_NAME.search(name) and any_match(text, r"\d\.\d|^\d\d-\d\d-\d\d$"):
+        raise StaysText
     missing = pc.is_in(text, _MISSING)
     cells = only(text, pc.invert(missing)) if pc.any(missing).as_py() else text
     readings = _converted(cells, column, kind, name, choices)
@@ -64,7 +70,7 @@ def _likely_kind(text: pa.ChunkedArray) -> str:
         kinds = Counter(map(kind_of, _spread(text.filter(pc.invert(pc.is_in(text, _MISSING))))))
     del kinds["blank"]
     if not kinds:  # "NA" or "None" throughout may well be meant
-        return "word" if pc.any(pc.match_substring_regex(text, r"^\pL")).as_py() else "blank"
+        return "word" if any_match(text, r"^\pL") else "blank"
     kinds["number"] += kinds.pop("year", 0) + kinds.pop("code", 0)
     return kinds.most_common(1)[0][0]
 
@@ -84,6 +90,7 @@ def _converted(
         return [Reading(pc.greater_equal(spelling, len(BOOLEANS[0])))]
     if kind == "number":
         as_dates = _DATE_NAME.search(name) and dates.read_digits(cells)
+        as_dates = as_dates or dates.read_months(cells)
         return [as_dates] if as_dates else _with_one_unit(_numbers(cells, column))
     if quick := dates.read_months(cells) or (kind == "date" and dates.read_iso(cells)):
         return [quick]
@@ -97,11 +104,12 @@ def _numbers(cells: pa.ChunkedArray, column: pa.ChunkedArray) -> list[Reading]:
     if exact is None or exact.null_count == len(exact):
         return _written_numbers(cells)
     written = only(cells, exact.is_null())
-    if pc.any(pc.match_substring_regex(written, r"^-?\d{16,}$")).as_py():
+    if ids.has_long_ones(written):
         return _written_numbers(cells)  # a float has no room for all of these digits
     signs = pc.replace_substring_regex(only(cells, exact.is_valid()), r"^\S+ |^[^%]*", "")
     units = set(pc.unique(signs).drop_null().to_pylist())
-    units = {""} if "%" in units and len(units) > 1 else units  # rates among amounts
+    if "%" in units and len(units) > 1:  # rates among amounts: the column has no one unit
+        units = units - {"%"} if len(units - {"%", ""}) > 1 else {""}
     merged = []
     for reading in _written_numbers(written) if written.null_count < len(written) else [None]:
         reading = reading or Reading(exact)
@@ -113,11 +121,11 @@ def _numbers(cells: pa.ChunkedArray, column: pa.ChunkedArray) -> list[Reading]:
 
 
 def _written_numbers(cells: pa.ChunkedArray) -> list[Reading]:
-    if numbers.are_rounded_ids(cells):
+    if ids.are_rounded(cells):
         raise StaysText(Remark("ids_were_rounded", quote(cells.drop_null()[0].as_py())))
     if quick := numbers.read_plain(cells):
         return [quick]
-    if numbers.are_ids(cells):
+    if ids.are_ids(cells):
         raise StaysText
     return _in_slices(cells, numbers.read_numbers, MARKS)
 

@@ -10,6 +10,7 @@ from analysis.tables.cells import Kind, kind_of
 from analysis.tables.grid import Row, extent
 
 _COLUMNS_JUDGED, _BODY_ROWS = 60, 40
+_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+\.[\w.]+|https?://\S+")
 
 
 class Fit(NamedTuple):
@@ -25,12 +26,12 @@ class Shape:
         filled = [row for row in rows if any(row)]
         wide = [row for row in filled if extent(row) > 1]
         if len(wide) < 2 or (len(wide) * 10 < len(filled) and max(map(extent, wide)) < 3):
-            wide = filled
+            wide = [row for row in wide[:1] if _is_lone_header(row, rows)] or filled
         self.usual = mode(map(len, wide))
         """The commonest length of a row."""
         self.reach = median_high(map(extent, wide))
         """How far to the right a typical row is filled."""
-        body = _body(wide)
+        body = _body(wide if wide[1:] else filled)
         columns = [
             [row[i] for row in body if i < len(row) and kind_of(row[i]) != "blank"]
             for i in range(min(_COLUMNS_JUDGED, max(map(len, body))))
@@ -39,7 +40,9 @@ class Shape:
         kinds = {i: _usual_kind(columns[i]) for i in self.used}
         self.figures = {i: kind for i, kind in kinds.items() if kind != "word"}
         self.is_labelled = len(columns[0]) * 10 >= len(body) * 9
-        self._counts = list(map(Counter, columns))
+        self._counts = Counter(
+            pair for row in set(map(tuple, wide)) for pair in enumerate(row[:_COLUMNS_JUDGED])
+        )
 
     def fit(self, row: Row) -> Fit:
         alike, years, words = 0, 0, []
@@ -50,25 +53,38 @@ class Shape:
                 alike += 1
             elif kind == "year":
                 years += 1
-            elif kind not in ("blank", "code") and self._counts[i][cell] < 2:
+            elif kind not in ("blank", "code") and self._counts[i, cell] < 2:
                 words.append(cell)
         return Fit(alike, years, words)
 
     def is_data(self, row: Row) -> bool:
+        if not self.figures:  # among text alone, only an address gives a row away
+            return any(map(_ADDRESS.fullmatch, row))
         fit = self.fit(row)
         is_years = fit.years > fit.alike + 1
         return fit.alike > len(fit.words) * 3 and not is_years and not self._counts_up(row, fit)
 
     def _counts_up(self, row: Row, fit: Fit) -> bool:
-        figures = [int(cell) for cell in row if re.fullmatch(r"\d{1,4}", cell)]
-        enough = len(figures) >= max(3 if row[0] else 2, fit.alike)
-        return enough and all(a + 1 == b for a, b in pairwise(figures))
+        """As columns are numbered, or named by years, sizes or days overdue. Not 3, 4, 5."""
+        figures = [int(cell.rstrip("+")) for cell in row if re.fullmatch(r"\d{1,6}\+?", cell)]
+        steps = {b - a for a, b in pairwise(figures)}
+        if len(figures) < fit.alike or len(steps) != 1 or (step := steps.pop()) < 1:
+            return False
+        if len(figures) == 2:
+            return step == 1 and (1900 < figures[0] < 2100 or (figures[0] < 2 and not row[0]))
+        return step > 1 or not 1 < figures[0] < 20
+
+
+def _is_lone_header(row: Row, rows: list[Row]) -> bool:
+    """Below titles and a gap, over columns that are nearly all empty."""
+    index = rows.index(row)
+    return 0 < index < 10 and not any(rows[index - 1]) and set(_kinds(row)) <= {"word", "blank"}
 
 
 def _body(wide: list[Row]) -> list[Row]:
     """Rows well below the top, and those with figures if there are such."""
     figured = [row for row in wide if {"word", "blank"} < {"word", "blank", *_kinds(row)}]
-    rows = figured if len(figured) * 5 > len(wide) else wide
+    rows = figured if len(figured) * 3 > len(wide) else wide
     return rows[min(len(rows) // 3, _BODY_ROWS) :][:_BODY_ROWS]
 
 

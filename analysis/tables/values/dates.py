@@ -8,13 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.choices import DAY_FIRST, YEAR_FIRST
-from analysis.tables import spellings
-from analysis.tables.cells import Reading, cast_or_none
-from analysis.tables.moments import Moments
+from analysis.tables.cells import Reading, all_match, cast_or_none
 from analysis.tables.notes import Remark, read_as
-from analysis.tables.outlines import groups_of
+from analysis.tables.values import spellings
+from analysis.tables.values.moments import Moments
+from analysis.tables.values.outlines import groups_of
 
 _SERIAL_1970 = 25_569
+_FIRST_MOMENT, _LAST_MOMENT = (
+    np.array(["0001", "9999-12-31T23:59:59"], "M8[us]").astype(int).tolist()
+)
 _IN_UTC: tuple[Remark, ...] = (Remark("times_converted_to_utc"),)
 
 
@@ -31,9 +34,9 @@ def read_iso(cells: pa.ChunkedArray) -> Reading | None:
 
 def read_digits(cells: pa.ChunkedArray) -> Reading | None:
     """For a column named as a date: 20240131, or a spreadsheet's count of days such as 45322."""
-    if pc.all(pc.match_substring_regex(cells, r"^[12]\d{7}$")).as_py():
+    if all_match(cells, r"^[12]\d{7}$"):
         return read_iso(pc.utf8_replace_slice(pc.utf8_replace_slice(cells, 6, 6, "-"), 4, 4, "-"))
-    if not pc.all(pc.match_substring_regex(cells, r"^[34]\d{4}(\.\d+)?$")).as_py():
+    if not all_match(cells, r"^[34]\d{4}(\.\d+)?$"):
         return None
     seconds = pc.round(pc.multiply(pc.subtract(cells.cast(pa.float64()), _SERIAL_1970), 86_400))
     has_times = pc.any(pc.match_substring(cells, ".")).as_py()
@@ -51,9 +54,12 @@ def read_months(cells: pa.ChunkedArray) -> Reading | None:
     """Each as its first day, since "Apr 2026" would sort before "Jan 2026"."""
     if not may_be_months(cells):
         return None
-    names = pc.unique(cells).drop_null()
-    months = Moments(len(names), groups_of(names), spellings.WHOLE_MONTHS)
-    if not months.valid.all() or _are_no_months(months):
+    for sample in (cells[:50], cells):  # a column of prices can start like 10.2020
+        names = pc.unique(sample).drop_null()
+        months = Moments(len(names), groups_of(names), spellings.WHOLE_MONTHS)
+        if not months.valid.all():
+            return None
+    if _are_no_months(months) or (len(names) < 2 and "." in names[0].as_py()):
         return None
     values = pa.array(months.days).take(pc.index_in(cells, names))
     return Reading(values, remarks=(Remark("months_as_first_days", _example(cells, values)),))
@@ -102,6 +108,14 @@ def _reading(moments: Moments, cells: pa.StringArray) -> Reading:
         example = read_as(cells[first].as_py(), moments.days[first].item())
         remarks = (Remark("two_digit_years", example), *remarks)
     return Reading(moments.as_array(), remarks=remarks)
+
+
+def within_calendar(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """An offset can push 0001-01-01 or 9999-12-31, which stand for "never", past Python's years."""
+    if not getattr(values.type, "tz", None):
+        return values
+    raised = pc.max_element_wise(values.cast(pa.int64()), _FIRST_MOMENT, skip_nulls=False)
+    return pc.min_element_wise(raised, _LAST_MOMENT, skip_nulls=False).cast(values.type)
 
 
 def _example(cells: pa.ChunkedArray, values: pa.ChunkedArray) -> str:

@@ -19,9 +19,14 @@ _WORDS = (
 )
 _UNSPACED = "[合総总總小累][ 　]*[計计]|総数|汇总|集計|[합총소] ?계|รวม"
 _AVERAGES = "average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|平均|평균|среднее"
-_MENTION = rf"(^|\PL)({_WORDS})($|\PL)|{_UNSPACED}|^(計|계|all|overall|全体|전체|{_AVERAGES}):?$"
+_PREFIXES = "(grand|sub|overall|net|gross|genel|общий)"
+# At the start or the end. In the middle of a label it is a product's name, or prose.
+_MENTION = (
+    rf"^\PL*({_PREFIXES} )?({_WORDS})($|\PL)|\PL({_WORDS})\PL*($|[(:])"
+    rf"|{_UNSPACED}|^(計|계|all|overall|全体|전체|{_AVERAGES}):?$"
+)
 _LABEL = (
-    rf"^\PL*((grand|sub|overall|genel|общий) )?({_WORDS}|{_UNSPACED})"
+    rf"^\PL*({_PREFIXES} )?({_WORDS}|{_UNSPACED})"
     r"( (général|general|generale|geral|complessivo))?[ :：*=]*$"
 )
 _LABEL_COLUMNS = 6

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from analysis.choices import HEADER_ROWS, NO_HEADER
 from analysis.results import Note, Problem
 from analysis.tables.grid import Grid, Row
-from analysis.tables.header_rows import locate
+from analysis.tables.layout.header_rows import locate
+from analysis.tables.layout.shape import Shape
 from analysis.tables.notes import excerpt
-from analysis.tables.shape import Shape
 
 _ROWS_JUDGED, _MOST_ALTERNATIVES = 200, 6
 
@@ -18,7 +18,7 @@ class Header(NamedTuple):
     rows: list[Row]
     end: int  # where the data starts
     width: int
-    reach: int  # how far to the right a typical row is filled
+    shape: Shape
     others: dict[str, str]  # the choices that a user who disagrees is likely to want
 
 
@@ -36,7 +36,7 @@ def find(grid: Grid, choices: Collection[str]) -> Header:
     rows = rows if end <= len(rows) else grid.rows(0, end)
     names = list(filter(any, rows[start:end]))
     width = max(map(len, names), default=shape.usual)
-    return Header(rows[:start], names, end, width, shape.reach, others)
+    return Header(rows[:start], names, end, width, shape, others)
 
 
 def notes_on(header: Header) -> list[Note]:

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from analysis.tables import spellings
-from analysis.tables.outlines import Group
+from analysis.tables.values import spellings
+from analysis.tables.values.outlines import Group
 
 _CENTURY_TURNS = 50
 _WORDS = {

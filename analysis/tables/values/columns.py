@@ -8,11 +8,12 @@ import pyarrow.compute as pc
 
 from analysis.choices import COMMA, DAY_FIRST, MONTH_FIRST, ODD_CELLS_BLANK, POINT, YEAR_FIRST
 from analysis.results import Note
-from analysis.tables import words
-from analysis.tables.cells import Reading, is_written, text_of
-from analysis.tables.column import StaysText, readings_of
+from analysis.tables.cells import Reading, any_match, is_written, text_of
 from analysis.tables.grid import Grid, Mask
 from analysis.tables.notes import Remark, by_kind, read_as
+from analysis.tables.values import words
+from analysis.tables.values.dates import within_calendar
+from analysis.tables.values.readings import StaysText, readings_of
 
 _ENOUGH, _MANY = 5, 10_000
 _ASSUMED = {
@@ -40,6 +41,13 @@ class Columns:
     def convert(self) -> None:
         """Blanks no cell yet, since an odd one may be the label of a total."""
         self._convert(set(self._choices) - {ODD_CELLS_BLANK})
+
+    def add(self, name: str, cells: pa.ChunkedArray) -> None:
+        self._text.append(len(self._names))
+        self._names.append(name)
+        self._grid.columns.append(cells)
+        self._remarks.append(())
+        self._units.append("")
 
     def finish(self) -> None:
         if len(self._grid) < self._rows or ODD_CELLS_BLANK in self._choices:
@@ -75,6 +83,8 @@ class Columns:
             self._take(i, choices, may_guess=True)
 
     def _take(self, i: int, choices: Collection[str], may_guess: bool) -> bool:
+        if len(self._grid) > _MANY:
+            pa.default_memory_pool().release_unused()  # the last column's cells
         try:
             readings = readings_of(self._grid.columns[i], self._names[i], choices)
         except StaysText as stays:
@@ -86,7 +96,10 @@ class Columns:
             reading = self._choose(readings, text_of(self._grid.columns[i]))
         else:
             return False
-        self._grid.columns[i], self._remarks[i] = _narrow(reading.values), reading.remarks
+        self._grid.columns[i], self._remarks[i] = (
+            _narrow(within_calendar(reading.values)),
+            reading.remarks,
+        )
         self._units[i] = "".join(reading.units)
         self._text.remove(i)
         return True
@@ -104,7 +117,7 @@ class Columns:
         same_type = other.values.cast(chosen.values.type, safe=False)
         index = max(0, pc.index(pc.not_equal(chosen.values, same_type), True).as_py())
         example = read_as(text[index].as_py(), chosen.values[index].as_py())
-        remark = Remark(_ASSUMED[chosen.style], example, other.style)
+        remark = Remark("read_as_asked" if asked else _ASSUMED[chosen.style], example, other.style)
         return chosen._replace(remarks=(*chosen.remarks, remark))
 
     def _likelihood(self, reading: Reading, text: pa.ChunkedArray) -> tuple[bool, ...]:
@@ -114,6 +127,8 @@ class Columns:
             return _marks_thousands(reading), (reading.style == COMMA) == continental
         days = pc.unique(reading.values.cast(pa.date32(), safe=False)).drop_null()
         monthly = len(days) > 2 and pc.max(pc.day(days)).as_py() == 1
+        is_unpadded = any_match(text[:1000], r"^\d/\d/")
+        monthly &= not is_unpadded or len(pc.unique(pc.year(days))) > 1  # or 1 to 7 January
         slashes = pc.any(pc.match_substring(text[:1000], "/")).as_py()
         american = slashes and not continental and not {"£", "€"} & set(self._units)
         return reading.style == YEAR_FIRST, monthly, (reading.style == MONTH_FIRST) == american

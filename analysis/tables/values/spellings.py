@@ -68,5 +68,6 @@ WHOLE_MONTHS = [
     re.compile(f"(?P<year>9999)(?:[-/年년M] ?| (?!9))(?P<month>99?|{_LETTER}{{3,12}})[月월]?"),
     re.compile(rf"(?P<month>99?(?=[-/])|{_LETTER}{{3,12}})(?: de |[-/ ]|\. )(?P<year>9999)"),
     re.compile(f"(?P<month>{_LETTER}{{3}})(?:-| ')(?P<year>99)"),
+    re.compile(r"(?P<month>99)\.(?P<year>9999)"),
 ]
 VERSION = re.compile(r"(9\.99?|99\.9)\.99")

@@ -2,9 +2,10 @@
 
 import re
 
+from analysis.tables.cells import is_figure, kind_of
 from analysis.tables.grid import Row, extent
-from analysis.tables.names import joined
-from analysis.tables.shape import Shape
+from analysis.tables.layout.names import joined
+from analysis.tables.layout.shape import Shape
 
 _MOST_ROWS, _MOST_LINES = 8, 20
 _UNIT = re.compile(r"[(\[]\D+[)\]]|%|[$£€¥][\w' ]{0,5}")
@@ -28,6 +29,7 @@ def _past_titles(rows: list[Row], shape: Shape) -> int:
         extent(row) * 2 <= reach
         or extent(row) == 2 < min(reach, shape.usual - len(row) + 2)
         or (reach > 3 and _count(row) == 1)
+        or (extent(row) == 2 and row[0].endswith(":") and is_figure(row[1]))
         for row in rows
     ]
     full = next((i for i, row in enumerate(rows) if extent(row) >= reach and not narrow[i]), None)
@@ -41,7 +43,7 @@ def _past_summary(rows: list[Row], start: int, shape: Shape) -> int:
     """Lines such as "Account,1234" can be as wide as the table. A clear header below shows them."""
     data, may_be_header = 0, not shape.is_data(rows[start]) and _is_whole([rows[start]], shape)
     for i in range(start + 1, min(start + _MOST_LINES, len(rows) - 1)):
-        data += shape.is_data(rows[i - 1])
+        data += shape.is_data(rows[i - 1]) or list(map(kind_of, rows[i - 1])).count("number") > 1
         words, after_gap = shape.fit(rows[i]).words, not any(rows[i - 1])
         if not 0 < len(words) == len(set(words)) == len(shape.figures) or rows[i] == rows[start]:
             continue
@@ -83,18 +85,28 @@ def _continues(above: list[Row], row: Row, shape: Shape) -> bool:
     alike, years, words = shape.fit(row)
     is_unlabelled = shape.is_labelled and not any(row[:1])
     if not shape.figures:
-        return _heads_groups(above[-1]) and _is_whole([*above, row], shape) and len(above) == 1
-    if 0 in shape.figures and words[:1] == row[:1] != [] and not alike and shape.reach > 1:
+        repeats = len(set(row)) < len(row) or not all(above[0][: shape.reach])
+        is_second = len(above) == 1 and repeats and _count(row) >= shape.reach
+        return is_second and _heads_groups(above[0]) and _is_whole([*above, row], shape)
+    beside = [row[i] for i in shape.used if i < len(row) and i not in shape.figures]
+    if words[:1] == row[:1] != [] and not (alike or any(beside)) and shape.reach > 1:
         return True  # data would have its date or number there
+    if is_unlabelled and not (alike or words or years):  # a survey's answers under its questions
+        return "Response" in beside or (any(beside) and not _is_whole(above, shape))
     if extent(row) < 2 or len(words) + years <= alike * (1 if is_unlabelled else 4):
         return False
     if not _is_whole(above, shape):
-        return is_unlabelled or _count(row) > len(set(row) & {row[0]}) + (not words)
+        return is_unlabelled or _count(row) > 1 + (not words)
     if not words:
         return is_unlabelled and years > 1
-    is_varied = len(words) == len(shape.figures) and len(set(words)) > 1
-    is_varied &= sum(bool(re.search(r"\d\d", word)) for word in words) * 2 <= len(words)
-    return is_unlabelled or _has_units(row) or is_varied
+    return is_unlabelled or _has_units(row) or _are_names(words, shape)
+
+
+def _are_names(words: list[str], shape: Shape) -> bool:
+    """Different words over all of the figures, and not such as "about 12" or "<5"."""
+    measured = sum(bool(re.search(r"\d\d|^[<>≤≥]", word)) for word in words)
+    enough = len(words) == len(shape.figures) > (1 if 0 in shape.figures else 2)
+    return enough and len(set(words)) > 1 and measured * 2 <= len(words)
 
 
 def _with_groups(rows: list[Row], start: int, end: int, shape: Shape) -> int:

@@ -11,6 +11,7 @@ from analysis.tables.notes import Remark, by_kind
 
 def joined(header: list[Row], width: int) -> list[str]:
     """Each column's header cells joined. A name in an upper row also covers the gaps after it."""
+    header = [row for row in header if not any(cell.startswith('{"') for cell in row)]  # metadata
     rows = [(row + [""] * width)[:width] for row in header]
     rows[1:] = [[cell if cell.strip("-=+:") else "" for cell in row] for row in rows[1:]]
     bounds: set[int] = set()  # where a higher row starts a new group

@@ -1,0 +1,1 @@
+"""Where a table lies in its sheet: titles, header, data and footnotes."""

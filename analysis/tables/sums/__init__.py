@@ -1,0 +1,1 @@
+"""Rows that are the sums of other rows."""

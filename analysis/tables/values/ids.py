@@ -1,0 +1,40 @@
+"""Digits that name things. As numbers they would lose zeros, digits or signs."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.tables.cells import all_match, any_match
+
+_IDENTIFIER = r"^(-?0[\dxX]\w*|\d+E\d+|\+[\d ]{9,})$"  # with part and telephone numbers
+_LONG, _SHORT = r"^-?\d{16,}$", r"^-?\d{1,11}$"
+_ADDRESS = r"^((25[0-5]|2[0-4]\d|1?\d?\d)(\.|$)){4}$"
+
+
+def are_ids(cells: pa.ChunkedArray) -> bool:
+    is_code = any_match(cells, f"{_IDENTIFIER}|{_LONG}") and all_match(cells, r"^\+?[\w ]+$")
+    return is_code or all_match(cells, _ADDRESS)
+
+
+def are_rounded(cells: pa.ChunkedArray) -> bool:
+    """As Excel saves a long id: 4.00638E+12."""
+    return all_match(cells, r"^\d(\.\d{1,5})?E\+1[1-9]$")
+
+
+def has_long_ones(cells: pa.ChunkedArray) -> bool:
+    return any_match(cells, _LONG)
+
+
+def were_cast(cells: pa.ChunkedArray, values: pa.ChunkedArray) -> bool:
+    """Narrows by cheap tests first, since a regex over every cell costs more than the cast."""
+    ordinary_zero = pc.or_(pc.equal(cells, "0"), pc.starts_with(cells, "0."))
+    odd = pc.and_not(pc.less(cells, "1"), ordinary_zero)  # a sign or a zero comes first
+    if values.type == pa.float64():
+        odd = pc.or_(odd, pc.ascii_is_upper(cells))
+    if any_match(cells.filter(odd), _IDENTIFIER):
+        return True
+    largest = max(abs(end or 0) for end in pc.min_max(values).as_py().values())
+    if largest < 1e15 or not has_long_ones(cells):
+        return False
+    # Amounts vary in size, and ids do not. A float would lose the last digits of either.
+    is_whole = values.type == pa.int64()
+    return not any_match(cells, _SHORT) if is_whole else all_match(cells, r"^-?\d+$")
