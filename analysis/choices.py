@@ -37,4 +37,5 @@ def rivals_of(choice: str, others: Iterable[str]) -> list[str]:
 
 
 def with_choice(earlier: list[str], choice: str) -> list[str]:
-    return [*(each for each in earlier if each not in rivals_of(choice, earlier)), choice]
+    rivals = rivals_of(choice, earlier)
+    return [*(each for each in earlier if each not in rivals), choice]

@@ -124,6 +124,11 @@ def all_match(cells: pa.ChunkedArray, pattern: str) -> bool:
     return all(pc.all(each).as_py() is not False for each in matches)
 
 
+def largest(values: pa.ChunkedArray) -> float:
+    """The greatest size, whatever its sign."""
+    return max(abs(end or 0) for end in pc.min_max(values).as_py().values())
+
+
 def only(cells: pa.Array, keep: pa.Array) -> pa.Array:
     return pc.if_else(keep, cells, pa.scalar(None, cells.type))
 

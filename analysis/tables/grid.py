@@ -96,6 +96,10 @@ def extent(row: Row) -> int:
     return next((i for i in range(len(row), 0, -1) if row[i - 1]), 0)
 
 
+def filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
 def check_width(count: int, limit: int) -> None:
     if count > limit:
         raise Problem("too_many_columns", count=count, limit=limit)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from analysis.choices import HEADER_ROWS, NO_HEADER
 from analysis.results import Note, Problem
-from analysis.tables.grid import Grid, Row
+from analysis.tables.grid import Grid, Row, filled
 from analysis.tables.layout.header_rows import locate
 from analysis.tables.layout.shape import Shape
 from analysis.tables.notes import excerpt
@@ -56,7 +56,7 @@ def _alternatives(
     """The header that was found, and the nearest rows that could be one."""
     start, end = found
     near = range(min(len(rows) - 1, end + _MOST_ALTERNATIVES))
-    wide = [i for i in near if sum(map(bool, rows[i])) * 2 > shape.reach]
+    wide = [i for i in near if filled(rows[i]) * 2 > shape.reach]
     likely = [i for i in wide if i <= end or not shape.is_data(rows[i])]
     nearest = sorted(likely, key=lambda i: abs(i - start))[:_MOST_ALTERNATIVES]
     for first, stop in sorted({(i, i + 1) for i in nearest} | ({found} if end > start else set())):

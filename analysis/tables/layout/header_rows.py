@@ -3,7 +3,7 @@
 import re
 
 from analysis.tables.cells import is_figure, kind_of
-from analysis.tables.grid import Row, extent
+from analysis.tables.grid import Row, extent, filled
 from analysis.tables.layout.names import joined
 from analysis.tables.layout.shape import Shape
 
@@ -28,7 +28,7 @@ def _past_titles(rows: list[Row], shape: Shape) -> int:
     narrow = [
         extent(row) * 2 <= reach
         or extent(row) == 2 < min(reach, shape.usual - len(row) + 2)
-        or (reach > 3 and _count(row) == 1)
+        or (reach > 3 and filled(row) == 1)
         or (extent(row) == 2 and row[0].endswith(":") and is_figure(row[1]))
         for row in rows
     ]
@@ -61,7 +61,7 @@ def _past_summary(rows: list[Row], start: int, shape: Shape) -> int:
 def _step_back(rows: list[Row], start: int, shape: Shape) -> int:
     """Right above data, a narrow row of words is a header with names left out."""
     above = next((i for i in reversed(range(start)) if any(rows[i])), None)
-    if above is None or len(rows[above]) < 2 or _count(rows[above]) < min(2, shape.reach - 1):
+    if above is None or len(rows[above]) < 2 or filled(rows[above]) < min(2, shape.reach - 1):
         return start
     return above if shape.is_data(rows[start]) and not shape.is_data(rows[above]) else start
 
@@ -80,13 +80,13 @@ def _end(rows: list[Row], start: int, shape: Shape) -> int:
 
 def _continues(above: list[Row], row: Row, shape: Shape) -> bool:
     """Words over figures could be a first row that is "pending", so it takes a further sign."""
-    if re.fullmatch(r"[-=+: ]*[-=][-=+: ]*", "".join(row)) and _count(row) + len(row[0]) > 1:
+    if re.fullmatch(r"[-=+: ]*[-=][-=+: ]*", "".join(row)) and filled(row) + len(row[0]) > 1:
         return True  # an underline, as database tools print
     alike, years, words = shape.fit(row)
     is_unlabelled = shape.is_labelled and not any(row[:1])
     if not shape.figures:
         repeats = len(set(row)) < len(row) or not all(above[0][: shape.reach])
-        is_second = len(above) == 1 and repeats and _count(row) >= shape.reach
+        is_second = len(above) == 1 and repeats and filled(row) >= shape.reach
         return is_second and _heads_groups(above[0]) and _is_whole([*above, row], shape)
     beside = [row[i] for i in shape.used if i < len(row) and i not in shape.figures]
     if words[:1] == row[:1] != [] and not (alike or any(beside)) and shape.reach > 1:
@@ -96,7 +96,7 @@ def _continues(above: list[Row], row: Row, shape: Shape) -> bool:
     if extent(row) < 2 or len(words) + years <= alike * (1 if is_unlabelled else 4):
         return False
     if not _is_whole(above, shape):
-        return is_unlabelled or _count(row) > 1 + (not words)
+        return is_unlabelled or filled(row) > 1 + (not words)
     if not words:
         return is_unlabelled and years > 1
     return is_unlabelled or _has_units(row) or _are_names(words, shape)
@@ -137,7 +137,3 @@ def _heads_groups(row: Row) -> bool:
 
 def _has_units(row: Row) -> bool:
     return any(map(_UNIT.fullmatch, row))
-
-
-def _count(row: Row) -> int:
-    return sum(map(bool, row))

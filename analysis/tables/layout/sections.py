@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.results import Note
 from analysis.tables.cells import is_figure, kind_of
-from analysis.tables.grid import Grid, Row, Sheet
+from analysis.tables.grid import Grid, Row, Sheet, filled
 from analysis.tables.layout.footnotes import is_marked
 
 _MOST_BLOCKS = 1000  # with more gaps than these, they are only the file's spacing
@@ -56,11 +56,11 @@ def _is_wordy(row: Row) -> bool:
     years = [cell for cell in row if kind_of(cell) == "year"]
     if len(years) > 1 and years in (sorted(set(years)), sorted(set(years), reverse=True)):
         return sum(map(is_figure, row)) == len(years)
-    return sum(map(bool, row)) < 2 or not any(map(is_figure, row))
+    return filled(row) < 2 or not any(map(is_figure, row))
 
 
 def _figure_columns(rows: list[Row]) -> list[int]:
-    full = [row for row in rows if sum(map(bool, row)) > 1]
+    full = [row for row in rows if filled(row) > 1]
     columns = ([c for c in column if kind_of(c) != "blank"] for column in zip(*full, strict=False))
     return [i for i, cells in enumerate(columns) if cells and all(map(is_figure, cells))]
 

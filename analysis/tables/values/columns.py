@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from analysis.choices import COMMA, DAY_FIRST, MONTH_FIRST, ODD_CELLS_BLANK, POINT, YEAR_FIRST
 from analysis.results import Note
-from analysis.tables.cells import Reading, any_match, is_written, text_of
+from analysis.tables.cells import Reading, any_match, is_written, largest, text_of
 from analysis.tables.grid import Grid, Mask
 from analysis.tables.notes import Remark, by_kind, read_as
 from analysis.tables.values import words
@@ -138,7 +138,7 @@ def _narrow(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Until they are written, or answers from 1 to 5 would take four times the file's size."""
     if values.type != pa.int64() or len(values) < _MANY:
         return values
-    most = max(abs(end or 0) for end in pc.min_max(values).as_py().values())
+    most = int(largest(values))
     return values.cast(pa.from_numpy_dtype(np.min_scalar_type(-min(most + 1, 2**63))))
 
 

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.tables.cells import all_match, any_match
+from analysis.tables.cells import all_match, any_match, largest
 
 _IDENTIFIER = r"^(-?0[\dxX]\w*|\d+E\d+|\+[\d ]{9,})$"  # with part and telephone numbers
 _LONG, _SHORT = r"^-?\d{16,}$", r"^-?\d{1,11}$"
@@ -32,8 +32,7 @@ def were_cast(cells: pa.ChunkedArray, values: pa.ChunkedArray) -> bool:
         odd = pc.or_(odd, pc.ascii_is_upper(cells))
     if any_match(cells.filter(odd), _IDENTIFIER):
         return True
-    largest = max(abs(end or 0) for end in pc.min_max(values).as_py().values())
-    if largest < 1e15 or not has_long_ones(cells):
+    if largest(values) < 1e15 or not has_long_ones(cells):
         return False
     # Amounts vary in size, and ids do not. A float would lose the last digits of either.
     is_whole = values.type == pa.int64()
