@@ -9,8 +9,9 @@ from typing import Any, cast
 import openai
 from pydantic import Field
 
+from analysis.data import Data
 from analysis.prompts import ChatMessage
-from analysis.results import Data, Problem
+from analysis.results import Problem
 
 log = logging.getLogger(__name__)
 

@@ -4,24 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import JsonValue
 
-Cell = bool | int | float | str | None
+from analysis.chart import Chart
+from analysis.data import Cell, Data
+
 ColumnType = Literal["integer", "number", "date", "datetime", "boolean", "text"]
-
-MOST_CHARTS = 4
-MOST_PIXELS = 1024  # a side; Teams draws nothing larger
-
-
-class Data(BaseModel):
-    # Validation errors get logged, so they must not quote the input.
-    model_config = ConfigDict(
-        frozen=True,
-        defer_build=True,
-        hide_input_in_errors=True,
-        ser_json_bytes="base64",
-        val_json_bytes="base64",
-    )
 
 
 class Note(Data):
@@ -68,11 +56,6 @@ class Table(Data):
     columns: list[str]
     rows: list[list[Cell]]
     row_count: int
-
-
-class Chart(Data):
-    png: bytes
-    title: str = ""
 
 
 class Column(Data):

@@ -13,20 +13,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, JsonValue, TypeAdapter
 
-from analysis.results import (
-    MOST_CHARTS,
-    MOST_PIXELS,
-    Answer,
-    Chart,
-    Data,
-    Dataset,
-    File,
-    Note,
-    Problem,
-    Source,
-    Table,
-    main_table,
-)
+from analysis.chart import MOST_CHARTS, MOST_PIXELS, Chart
+from analysis.data import Data
+from analysis.results import Answer, Dataset, File, Note, Problem, Source, Table, main_table
 from analysis.sandbox.client import MB, Limits, Sandbox, Stopped
 
 log = logging.getLogger(__name__)

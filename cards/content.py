@@ -3,7 +3,9 @@
 import base64
 from dataclasses import dataclass
 
-from analysis.results import Answer, Cell, Chart, Column, File, Profile, Source, Table, main_table
+from analysis.chart import Chart
+from analysis.data import Cell
+from analysis.results import Answer, Column, File, Profile, Source, Table, main_table
 from cards.numbers import format_column, is_label, is_number
 from cards.readings import Button, part_name
 from cards.reply import Reply

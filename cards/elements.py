@@ -4,9 +4,10 @@ import math
 import re
 from typing import Any
 
-from analysis.results import Chart
+from analysis.chart import Chart
+from cards.alt import alt_text
 from cards.content import Grid, data_uri
-from cards.wording import clip, say
+from cards.wording import clip
 
 Json = dict[str, Any]
 
@@ -42,7 +43,7 @@ def image(chart: Chart) -> Json:
     return {
         "type": "Image",
         "url": data_uri(chart),
-        "altText": chart.title or say("chart"),
+        "altText": alt_text(chart),
         "msteams": {"allowExpand": True},
     }
 

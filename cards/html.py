@@ -6,6 +6,7 @@ import jinja2
 
 from analysis.results import Note
 from cards import content, readings
+from cards.alt import alt_text
 from cards.reply import Reply
 from cards.wording import say, word
 
@@ -36,5 +37,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(content=content, readings=readings, say=say, word=word, zip=zip)
+    templates.globals.update(
+        alt_text=alt_text, content=content, readings=readings, say=say, word=word, zip=zip
+    )
     return templates

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from analysis.results import Cell
+from analysis.data import Cell
 
 LABEL_WORDS = {"id", "code", "zip", "postcode", "phone", "sku", "no", "nr", "number", "index"}
 SIGNIFICANT = 4

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from analysis.results import Answer, Data, File, Note
+from analysis.data import Data
+from analysis.results import Answer, File, Note
 
 
 class Reply(Data, frozen=False):

@@ -8,7 +8,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 
-from analysis.results import Answer, Chart
+from analysis.chart import Chart
+from analysis.results import Answer
 from bot.storage.conversations import Store, Turn
 from bot.storage.database import connect, migrate
 from bot.storage.schema import metadata

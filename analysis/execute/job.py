@@ -1,7 +1,6 @@
 """The sandbox's entry to this package: run code the way a notebook runs a cell."""
 
 import ast
-import base64
 import contextlib
 import io
 import traceback
@@ -13,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from analysis import warming
-from analysis.execute import charts, habits
+from analysis.execute import charts
 from analysis.execute.frames import Shelves
 from analysis.execute.layout import is_drawing, lay_out
 
@@ -40,7 +39,6 @@ def preload(sealed: bool) -> None:
     pd.set_option("display.max_columns", 40, "display.width", 200, "display.min_rows", 40)
     pd.set_option("display.float_format", "{:.12g}".format)
     charts.install()
-    habits.install()
     practice = "pd.Series(['a', 'b']).value_counts().plot.bar(title='t')"
     run({"code": practice, "parts": {}, "main": "", "most_cells": 1}, [])
 
@@ -59,10 +57,7 @@ def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
         with contextlib.redirect_stdout(printed):
             text, value, table = _evaluate(request["code"], shelves, printed)
         outcome = {"text": text, **lay_out(value, table, request["most_cells"])}
-        outcome["charts"] = [
-            {"png": base64.b64encode(png).decode(), "title": title}
-            for png, title in charts.collect()
-        ]
+        outcome["charts"] = charts.collect()
     except MemoryError:
         raise
     except BaseException as error:

@@ -9,7 +9,8 @@ from importlib.resources import files
 from string import Template
 from typing import Literal, TypedDict
 
-from analysis.results import Answer, Cell, Column, Dataset, Note, Profile, main_table, tables_in
+from analysis.data import Cell
+from analysis.results import Answer, Column, Dataset, Note, Profile, main_table, tables_in
 
 TABLES_BUDGET = 16_000  # characters, shared by all tables
 SMALLEST_SHARE = 250

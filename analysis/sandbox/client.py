@@ -14,7 +14,8 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import TypeAdapter
 
-from analysis.results import Data, Problem
+from analysis.data import Data
+from analysis.results import Problem
 from analysis.sandbox.forks import ForkServer, library_folders
 
 Mode = Literal["landlock", "seccomp"]

@@ -6,7 +6,8 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.results import Cell, Column, ColumnType, Profile, Span
+from analysis.data import Cell
+from analysis.results import Column, ColumnType, Profile, Span
 from analysis.tables.table import Table
 
 COMMON_VALUES = 12

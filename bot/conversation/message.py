@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from analysis.results import Data, Note
+from analysis.data import Data
+from analysis.results import Note
 
 LONGEST_NAME = 255
 

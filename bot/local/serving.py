@@ -1,6 +1,6 @@
 """What the model's process tells the bot. It stands apart so that neither loads the other."""
 
-from analysis.results import Data
+from analysis.data import Data
 
 
 class Serving(Data):

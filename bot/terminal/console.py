@@ -13,7 +13,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from analysis.results import Chart, Note, Progress, unwatched
+from analysis.chart import Chart
+from analysis.results import Note, Progress, unwatched
 from cards import terminal as layout
 from cards.reply import Reply
 from cards.wording import clip, say, word

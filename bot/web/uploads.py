@@ -7,7 +7,8 @@ from pathlib import Path
 from aiohttp import BodyPartReader, MultipartReader, web
 from aiohttp.http import HttpProcessingError
 
-from analysis.results import Data, Note, Problem
+from analysis.data import Data
+from analysis.results import Note, Problem
 from analysis.runner import check_size
 from analysis.sandbox.client import MB
 from bot.conversation.message import Attachment, Message, file_name

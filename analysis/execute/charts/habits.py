@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.execute import charts
+from analysis.execute.charts import figures
 
 _plot, _bar_label = pd.plotting.PlotAccessor.__call__, Axes.bar_label
 _categories: WeakKeyDictionary[Axes, list[Any] | None] = WeakKeyDictionary()
@@ -17,9 +17,9 @@ _categories: WeakKeyDictionary[Axes, list[Any] | None] = WeakKeyDictionary()
 def install() -> None:
     """Saving or showing a figure puts it in the answer. Its layout and style are ours."""
     for owner, name, replacement in [
-        (Figure, "savefig", lambda figure, *_, **__: charts.finish(figure)),
-        (plt, "savefig", lambda *_, **__: charts.finish(plt.gcf())),
-        (plt, "show", lambda *_, **__: charts.finish_open()),
+        (Figure, "savefig", lambda figure, *_, **__: figures.finish(figure)),
+        (plt, "savefig", lambda *_, **__: figures.finish(plt.gcf())),
+        (plt, "show", lambda *_, **__: figures.finish_open()),
         (Figure, "tight_layout", lambda *_, **__: None),
         (plt.style, "use", lambda *_, **__: None),
         (pd.plotting.PlotAccessor, "__call__", _plot_apart),

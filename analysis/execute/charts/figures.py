@@ -1,5 +1,6 @@
 """Collect the figures that code draws, as small PNGs in the house style."""
 
+import base64
 import io
 import logging
 from importlib.resources import files
@@ -15,8 +16,8 @@ from matplotlib.text import Text
 from noto_cjk_sans_jp_regular import FONT_PATH
 from PIL import Image
 
-from analysis.execute.axes import tidy
-from analysis.results import MOST_CHARTS, MOST_PIXELS
+from analysis.chart import MOST_CHARTS, MOST_PIXELS
+from analysis.execute.charts.axes import tidy
 
 STYLE = mpl.rc_params_from_file(
     str(files(__package__) / "house.mplstyle"), use_default_template=False
@@ -49,10 +50,12 @@ def open_fonts() -> None:
         renderer.get_text_width_height_descent("a", font, ismath=False)
 
 
-def collect() -> list[tuple[bytes, str]]:
-    """Each figure drawn, as a PNG and its title."""
+def collect() -> list[dict[str, object]]:
+    """Each figure drawn, as the JSON of a Chart."""
     finish_open()
-    charts = list(_finished.values())
+    charts: list[dict[str, object]] = [
+        {"png": base64.b64encode(png).decode(), "title": title} for png, title in _finished.values()
+    ]
     _finished.clear()
     return charts
 
