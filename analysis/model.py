@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
 import openai
 from pydantic import Field
@@ -23,6 +24,11 @@ BY_CODE = {
     "exceed_context_size_error": "model_context_full",  # llama.cpp gives it as the type
     "insufficient_quota": "model_quota",
 }
+# Most providers give this no code of its own.
+TOO_LONG = re.compile(
+    r"context (length|size|window)|(prompt|input) is too long|token count.*exceeds", re.IGNORECASE
+)
+LETTERS_IN_A_TOKEN = 2.5  # of code and figures, with a margin for the reply
 BY_STATUS = {
     400: "model_rejected",
     401: "model_key",
@@ -57,9 +63,12 @@ class Model:
         *,
         direct: bool = False,
         is_local: bool = False,
+        by_example: bool = False,
+        context_tokens: int = 32_000,
     ) -> None:
         """If `direct`, no proxy is used: one would carry a loopback call off the machine."""
-        self.name, self.is_local = name, is_local
+        self.name, self.is_local, self.by_example = name, is_local, by_example
+        self.room = int(context_tokens * LETTERS_IN_A_TOKEN)
         self._reading: set[asyncio.Task[None]] = set()
         self._client = openai.AsyncOpenAI(
             api_key=api_key,
@@ -84,7 +93,7 @@ class Model:
         async def read() -> None:
             with suppress(openai.APIError, Problem):  # the question will meet it again
                 await self._client.chat.completions.create(
-                    model=self.name, messages=cast(Any, messages), max_tokens=1
+                    model=self.name, messages=_inert(messages), max_tokens=1
                 )
 
         self._reading.add(task := asyncio.create_task(read()))
@@ -99,15 +108,22 @@ class Model:
         try:
             # The client checks nothing in a reply, and gateways answer 200 with all sorts.
             response = await self._client.chat.completions.with_raw_response.create(
-                model=self.name, messages=cast(Any, messages)
+                model=self.name, messages=_inert(messages)
             )
             return Completion.model_validate_json(response.content).choices[0]
         except openai.APIStatusError as error:
             log.warning("The model answered %s", error.status_code)
             key = BY_CODE.get(str(error.code)) or BY_CODE.get(str(error.type))
+            if not key and error.status_code != 429 and TOO_LONG.search(error.message):
+                key = "model_context_full"
             raise Problem(key or BY_STATUS.get(error.status_code, "model_down")) from error
         except openai.APITimeoutError:
             raise Problem("model_slow") from None
         except (openai.APIError, ValueError) as error:
             log.warning("The model gave no usable reply: %s", type(error).__name__)
             raise Problem("model_down") from error
+
+
+def _inert(messages: Sequence[ChatMessage]) -> Any:
+    """Some servers would read a cell's <|im_start|> as the start of another turn."""
+    return [each | {"content": each["content"].replace("<|", r"<\u007c")} for each in messages]

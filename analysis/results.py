@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from analysis.chart import Chart
 from analysis.data import Cell, Data
+from analysis.workings import Workings
 
 ColumnType = Literal["integer", "number", "date", "datetime", "boolean", "text"]
 
@@ -56,6 +57,8 @@ class Table(Data):
     columns: list[str]
     rows: list[list[Cell]]
     row_count: int
+    units: list[str] = []
+    """Of each column, if any has one."""
 
 
 class Column(Data):
@@ -121,6 +124,8 @@ class Dataset(File):
     path: Path
     choices: dict[str, list[str]] = {}
     """How users have corrected its reading, by the name of the file or of a table."""
+    is_kept: bool = False
+    """It was made by `keep`, and goes with the messages at a reset."""
 
     @property
     def original(self) -> Path:
@@ -156,7 +161,12 @@ class Answer(Data):
 
     text: str = ""
     value: JsonValue = None
+    unit: str = ""
     table: Table | None = None
     charts: list[Chart] = []
     code: str | None = None
     sources: list[Source] = []
+    workings: Workings = Workings()
+    behind: Table | None = None
+    """The rows that were filtered and summed up."""
+    cautions: list[Note] = []

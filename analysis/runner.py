@@ -3,78 +3,28 @@
 import asyncio
 import logging
 import os
-import struct
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import AfterValidator, Field, JsonValue, TypeAdapter
+from pydantic import TypeAdapter
 
-from analysis.chart import MOST_CHARTS, MOST_PIXELS, Chart
-from analysis.data import Data
-from analysis.results import Answer, Dataset, File, Note, Problem, Source, Table, main_table
+from analysis.outcome import Outcome
+from analysis.results import Dataset, File, Note, Problem, main_table
 from analysis.sandbox.client import MB, Limits, Sandbox, Stopped
 
 log = logging.getLogger(__name__)
 
 LOAD, EXECUTE = "analysis.tables.job", "analysis.execute.job"
 PACKING = 30
-PNG_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
 
 
 def check_size(size: int, limit_mb: int) -> None:
     if size > limit_mb * MB:
         raise Problem("file_too_large", limit=limit_mb)
-
-
-def _fit_to_show(chart: Chart) -> Chart:
-    header = chart.png[:24].ljust(24)
-    if not header.startswith(PNG_START) or max(struct.unpack(">II", header[16:])) > MOST_PIXELS:
-        raise ValueError("not a PNG that a card can hold")
-    return chart
-
-
-def _rectangular(table: Table) -> Table:
-    if any(len(row) != len(table.columns) for row in table.rows):
-        raise ValueError("rows and columns differ")
-    return table
-
-
-class Outcome(Data):
-    """What one run of code did. The code can forge all of it, so every part is bounded."""
-
-    text: str = ""
-    value: JsonValue = None
-    table: Annotated[Table, AfterValidator(_rectangular)] | None = None
-    charts: list[Annotated[Chart, AfterValidator(_fit_to_show)]] = Field([], max_length=MOST_CHARTS)
-    printed: str = Field("", max_length=10_000)
-    error: str = Field("", max_length=20_000)
-    used: list[str] = []
-
-    @property
-    def is_final(self) -> bool:
-        """Output printed beside a chart still needs putting into words."""
-        has_result = bool(self.text) or self.value is not None or self.table is not None
-        return has_result or (bool(self.charts) and not self.printed.strip())
-
-    def answer(self, code: str, datasets: Sequence[Dataset]) -> Answer:
-        sources = []
-        for each in datasets:
-            rows: dict[str, int | None] = dict.fromkeys(member.name for member in each.members)
-            rows |= {table.name: table.row_count for table in each.tables}
-            used = (name for name in rows if name in self.used)
-            sources += [Source(name=n, version=each.path.stem, row_count=rows[n]) for n in used]
-        return Answer(
-            text=self.text,
-            value=self.value,
-            table=self.table,
-            charts=self.charts,
-            code=code,
-            sources=sources,
-        )
 
 
 LOADED: TypeAdapter[File | Note] = TypeAdapter(File | Note)
@@ -123,19 +73,29 @@ class Runner:
             raise Problem.of(loaded.about(name))
         return Dataset(**dict(loaded), path=target, choices=choices or {})
 
-    async def execute(self, code: str, datasets: Sequence[Dataset]) -> Outcome:
-        """Run code on the files. Raises Problem at a limit."""
+    async def execute(
+        self,
+        code: str,
+        datasets: Sequence[Dataset],
+        now: datetime | None = None,
+        sinks: Sequence[Path] = (),
+    ) -> Outcome:
+        """Run code on the files. What it keeps goes to `sinks`. Raises Problem at a limit."""
         main = main_table(datasets)
         request = {
             "code": code,
             "parts": _parts(datasets),
             "main": main.name if main else "",
             "most_cells": self.most_cells,
+            "now": (now or datetime.now().astimezone()).isoformat(),
+            "sinks": len(sinks),
         }
         with ExitStack() as stack:
             files = [stack.enter_context(each.path.open("rb")).fileno() for each in datasets]
             mapped = sum(os.fstat(file).st_size for file in files)
-            limits = Limits(self.seconds, self.memory_mb * MB + mapped)
+            files += [stack.enter_context(each.open("xb")).fileno() for each in sinks]
+            memory = self.memory_mb * MB + mapped
+            limits = Limits(self.seconds, memory, file_size=memory if sinks else 0)
             try:
                 return await self.sandbox.run(EXECUTE, request, files, limits, EXECUTED)
             except Stopped as stopped:

@@ -24,7 +24,11 @@ async def open_model(settings: Settings, *, may_download: bool = True) -> AsyncI
         if settings.model or settings.base_url or settings.credentials:
             model = _of_provider(settings)
         else:
-            local = process.run(settings.local_model, may_download=may_download)
+            local = process.run(
+                settings.local_model,
+                may_download=may_download,
+                by_example=settings.prompt != "rules",
+            )
             model = await stack.enter_async_context(local)
         async with aclosing(model):
             yield model
@@ -41,7 +45,15 @@ def _of_provider(settings: Settings) -> Model:
     url = URL(settings.base_url or OPENAI)
     direct = url.scheme == "http" and is_loopback(url.host or "")
     key = _key(settings, url)
-    return Model(settings.model, key, str(url), settings.model_seconds, direct=direct)
+    return Model(
+        settings.model,
+        key,
+        str(url),
+        settings.model_seconds,
+        direct=direct,
+        by_example=settings.prompt == "examples",
+        context_tokens=settings.context_tokens,
+    )
 
 
 def _key(settings: Settings, url: URL) -> Key:

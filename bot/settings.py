@@ -56,6 +56,10 @@ class Settings(BaseSettings):
     """The provider's OpenAI-compatible address, unless it is OpenAI."""
     model_seconds: PositiveInt = 120
     """How long to wait for each of up to three tries at a provider's model."""
+    context_tokens: int = Field(32_000, ge=2000)
+    """About how much a provider's model is sent at most. Older turns are left out first."""
+    prompt: Literal["rules", "examples"] | None = None
+    """`rules`, or the simpler `examples` for a small model, which the local model gets unasked."""
     local_model: Path | None = None
     """A GGUF file to run as the local model, in place of a download."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from analysis.results import Answer, File, Table
-from cards import content, readings
+from cards import content, readings, workings
 from cards.elements import Json, actions, code, image, small, submit, tables, text
 from cards.readings import Assumption, Button
 from cards.reply import Reply
@@ -13,6 +13,7 @@ from cards.wording import clip, say, word
 
 # Teams refuses about 100 KB, counted as UTF-16 and without images.
 MOST_BYTES = 80_000
+ROWS_BEHIND = 10
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def _body(reply: Reply, room: Room) -> Iterator[Json]:
     yield from _notes([Assumption(word(note)) for note in reply.notes], room.notes, reply.epoch)
     yield from _other_readings(reply, room)
     if reply.answer and reply.answer.code:
-        yield from _workings(reply.answer.code, content.provenance(reply.answer.sources), room)
+        yield from _workings(reply.answer, room)
     if reply.parting:
         yield text(reply.parting, spacing="Medium", italic=True)
 
@@ -93,6 +94,7 @@ def _answer(answer: Answer, room: Room) -> Iterator[Json]:
     sentence = clip(content.sentence(answer), room.letters)
     is_headline = content.is_headline(answer)
     yield text(sentence, size="Medium", weight="Bolder") if is_headline else text(sentence)
+    yield from (text(word(each), color="Warning") for each in answer.cautions[: room.notes])
     yield from map(image, answer.charts)
     if answer.table:
         yield from _table(answer.table, room)
@@ -125,8 +127,12 @@ def _other_readings(reply: Reply, room: Room) -> Iterator[Json]:
         yield from _folded("read_otherwise", [*items, small(say("read_otherwise_more"))])
 
 
-def _workings(source: str, provenance: str, room: Room) -> Iterator[Json]:
-    yield small(provenance, spacing="Default")
+def _workings(answer: Answer, room: Room) -> Iterator[Json]:
+    yield small(workings.line(answer), spacing="Default")
+    if answer.behind:
+        rows = content.grid(answer.behind, min(room.rows, ROWS_BEHIND), min(room.columns, 7))
+        yield from _folded("rows_behind", tables(rows))
+    source = answer.code or ""
     cut = [small(say("code_cut"))] if len(source) > room.letters else []
     yield from _folded("code", [code(source[: room.letters]), *cut])
 

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 from analysis.chart import Chart
 from analysis.data import Cell
-from analysis.results import Answer, Column, File, Profile, Source, Table, main_table
-from cards.numbers import format_column, is_label, is_number
+from analysis.results import Answer, Column, File, Profile, Table, main_table
+from cards.numbers import format_column, is_label, is_number, tidy_sentence, with_unit
 from cards.readings import Button, part_name
 from cards.reply import Reply
 from cards.wording import clip, say
-
-MOST_SOURCES = 20
 
 
 @dataclass(frozen=True)
@@ -26,11 +24,11 @@ class Grid:
 
 def sentence(answer: Answer) -> str:
     """The model's sentence, or one of ours for code that only gave a result."""
-    text, value = answer.text, answer.value
+    text, value = tidy_sentence(answer.text), answer.value
     if isinstance(value, bool):
         return text or say("yes" if value else "no")
     if isinstance(value, int | float | str):
-        shown = format_column("", [value])[0]
+        shown = with_unit(value, answer.unit)
         if not text:
             return say("result_value", value=shown)
         if not (answer.table or shown.casefold() in text.casefold() or any(map(str.isdigit, text))):
@@ -39,7 +37,9 @@ def sentence(answer: Answer) -> str:
         return text
     if answer.table and not answer.table.row_count:
         return say("result_empty")
-    return say("result_table" if answer.table else "result_chart")
+    return say(
+        "result_table" if answer.table else "result_chart" if answer.charts else "result_kept"
+    )
 
 
 def is_headline(answer: Answer) -> bool:
@@ -53,6 +53,7 @@ def data_uri(chart: Chart) -> str:
 def grid(table: Table, most_rows: int, most_columns: int) -> Grid:
     headings, rows = table.columns[:most_columns], table.rows[:most_rows]
     cells = [[row[n] for row in rows] for n in range(len(headings))]
+    units = table.units + [""] * len(headings)
     cuts = [
         say(key, shown=shown, total=total)
         for key, shown, total in [
@@ -62,25 +63,20 @@ def grid(table: Table, most_rows: int, most_columns: int) -> Grid:
         if shown < total
     ]
     return Grid(
-        headings=headings,
-        columns=list(map(format_column, headings, cells)),
+        headings=list(map(_heading, headings, units)),
+        columns=list(map(format_column, headings, cells, units)),
         numeric=[all(is_number(cell) for cell in column if cell is not None) for column in cells],
         caption=" ".join(cuts),
     )
 
 
+def _heading(name: str, unit: str) -> str:
+    """A percentage shows its sign in each cell."""
+    return name if unit in name or unit == "%" else f"{name} ({unit})"
+
+
 def shape(profile: Profile) -> str:
     return f"{say('rows', count=profile.row_count)}, {say('columns', count=len(profile.columns))}"
-
-
-def provenance(sources: list[Source]) -> str:
-    named = [
-        each.name
-        if each.row_count is None
-        else f"{each.name} ({say('rows', count=each.row_count)})"
-        for each in sources[:MOST_SOURCES]
-    ] + ["…"] * (len(sources) > MOST_SOURCES)
-    return say("source", sources=", ".join(named)) if sources else say("no_source")
 
 
 def summary(file: File) -> str:
@@ -126,6 +122,14 @@ def column_table(profile: Profile) -> Table:
 
 
 def buttons(reply: Reply) -> list[Button]:
+    if reply.meant:
+        return [
+            Button(
+                say("ask_meant", value=clip(each, 40)),
+                say("say_meant", question=reply.question, value=each),
+            )
+            for each in reply.meant
+        ]
     if reply.last_question:
         return [
             Button(say("ask_last", question=clip(reply.last_question, 50)), reply.last_question)

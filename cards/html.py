@@ -5,7 +5,7 @@ from functools import cache
 import jinja2
 
 from analysis.results import Note
-from cards import content, readings
+from cards import content, readings, workings
 from cards.alt import alt_text
 from cards.reply import Reply
 from cards.wording import say, word
@@ -38,6 +38,12 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.globals.update(
-        alt_text=alt_text, content=content, readings=readings, say=say, word=word, zip=zip
+        alt_text=alt_text,
+        content=content,
+        readings=readings,
+        say=say,
+        word=word,
+        workings=workings,
+        zip=zip,
     )
     return templates

@@ -1,6 +1,7 @@
 """Show figures as a spreadsheet's user expects them, leaving years and ids alone."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 
@@ -21,14 +22,40 @@ def is_number(cell: object) -> bool:
     return isinstance(cell, int | float) and not isinstance(cell, bool)
 
 
-def format_column(name: str, cells: Sequence[Cell]) -> list[str]:
+def format_column(name: str, cells: Sequence[Cell], unit: str = "") -> list[str]:
+    if unit == "%":
+        return [f"{_percentage(cell)}%" if is_number(cell) else _other(cell) for cell in cells]
     numbers = [_decimal(cell) for cell in cells if is_number(cell)]
     whole = all(number == number.to_integral_value() for number in numbers)
-    plain = whole and (is_label(name) or all(1800 <= number <= 2200 for number in numbers))
+    are_years = all(1800 <= number <= 2200 for number in numbers)
+    plain = whole and not unit and (is_label(name) or are_years)
     return [
         _number(_decimal(cell), whole=whole, plain=plain) if is_number(cell) else _other(cell)
         for cell in cells
     ]
+
+
+def with_unit(value: Cell, unit: str) -> str:
+    [shown] = format_column("", [value], unit)
+    if unit in ("", "%") or not is_number(value):
+        return shown
+    is_sign = unicodedata.category(unit[-1]) == "Sc"
+    return re.sub("^-?", lambda minus: minus[0] + unit, shown) if is_sign else f"{shown} {unit}"
+
+
+def tidy_sentence(text: str) -> str:
+    """Round what was put into it with all of a float's digits."""
+
+    def rounded(match: re.Match[str]) -> str:
+        is_noisy = len(match[0].replace(".", "").lstrip("0")) > 14
+        return format_column("", [float(match[0])])[0] if is_noisy else match[0]
+
+    return re.sub(r"(?<![\w.,])\d+\.\d{4,}(?![\w]|\.\d)", rounded, text, flags=re.ASCII)
+
+
+def _percentage(cell: Cell) -> str:
+    shown = _number(_decimal(cell) * 100, whole=False, plain=False)
+    return re.sub(r"\.?0+$", "", shown) if "." in shown and "e" not in shown else shown
 
 
 def _decimal(cell: Cell) -> Decimal:

@@ -25,6 +25,8 @@ class Reply(Data, frozen=False):
     """Small print under an answer."""
     last_question: str = ""
     """One to offer again, now that a file is read in another way."""
+    meant: list[str] = []
+    """Real values to offer in place of one that the file lacks."""
     parting: str = ""
     """The persona's line at the turn cap."""
     offers: list[Literal["follow_up", "ask_again", "ask_anyway", "reset", "example"]] = []

@@ -8,7 +8,7 @@ from typing import Any
 import wcwidth
 
 from analysis.results import File, Profile, Table
-from cards import content, readings
+from cards import content, readings, workings
 from cards.reply import Reply
 from cards.wording import clip, say, word
 
@@ -21,7 +21,7 @@ def reply_text(reply: Reply, charts: Sequence[Path] = (), width: int = ANY_WIDTH
     if answer := reply.answer:
         parts += [table_text(answer.table, width=width)] if answer.table else []
         parts += [say("chart_saved", path=str(path)) for path in charts]
-        parts += [content.provenance(answer.sources)] if answer.code else []
+        parts += [workings.line(answer)] if answer.code else []
     parts += _files(reply)
     return printable("\n\n".join([*parts, *_afterwords(reply)]))
 
@@ -38,6 +38,7 @@ def reply_json(reply: Reply, charts: Sequence[Path]) -> dict[str, Any]:
         "table": table.model_dump(include={"columns", "rows"}) if table else None,
         "charts": [str(path) for path in charts],
         "code": answer.code if answer else None,
+        "workings": workings.line(answer) if answer and answer.code else None,
         "model_calls": reply.model_calls,
     }
 
@@ -112,6 +113,7 @@ def _words(reply: Reply) -> Iterator[str]:
     yield from map(word, [*reply.problems, *reply.said])
     if reply.answer:
         yield content.sentence(reply.answer)
+        yield from map(word, reply.answer.cautions)
 
 
 def _afterwords(reply: Reply) -> list[str]:

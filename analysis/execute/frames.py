@@ -9,13 +9,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analysis.execute.watch.trail import from_file
+
 _read_csv = pd.read_csv
 ALREADY_DONE = {"delimiter", "encoding", "low_memory", "parse_dates", "sep"}
 
 
 class Shelf(Mapping[str, Any]):
-    def __init__(self, places: dict[str, memoryview], opener: Callable[[memoryview], Any]) -> None:
-        self._places, self._opener = places, opener
+    def __init__(
+        self, places: dict[str, memoryview], opener: Callable[[memoryview], Any], is_traced: bool
+    ) -> None:
+        self._places, self._opener, self._is_traced = places, opener, is_traced
         self.originals: dict[str, Any] = {}
         self._given: dict[str, Any] = {}
 
@@ -24,8 +28,14 @@ class Shelf(Mapping[str, Any]):
         if name not in self._given:
             # Mapped columns are read-only. While the original lives, pandas copies on write.
             part = self.originals[name] = self._opener(self._places[name])
-            self._given[name] = part if isinstance(part, bytes) else part.copy(deep=False)
+            self._given[name] = part if isinstance(part, bytes) else self.untouched(name)
         return self._given[name]
+
+    def untouched(self, name: str) -> pd.DataFrame:
+        frame: pd.DataFrame = self.originals[name].copy(deep=False)
+        if self._is_traced:
+            from_file(frame, name, _units(self._places[name]))
+        return frame
 
     def __contains__(self, name: object) -> bool:
         return len(self._called(name)) == 1
@@ -58,7 +68,9 @@ class Shelves:
         def shelf(kind: str, opener: Callable[[memoryview], Any]) -> Shelf:
             spans = parts.get(kind, {}).items()
             return Shelf(
-                {n: views[i][start : start + size] for n, (i, start, size) in spans}, opener
+                {n: views[i][start : start + size] for n, (i, start, size) in spans},
+                opener,
+                kind == "tables",
             )
 
         self.main, self.tables = main, shelf("tables", _frame)
@@ -75,7 +87,7 @@ class Shelves:
         if source not in self.tables or not options.keys() <= ALREADY_DONE:
             raise OSError(f"do not read files: use df, or tables[name] for one of {self.tables}")
         self.tables.get(source)  # opens it, and counts it as read
-        return self.tables.originals[self.tables.full_name(source)].copy(deep=False)
+        return self.tables.untouched(self.tables.full_name(source))
 
 
 def _mapped(file: int) -> memoryview:
@@ -96,6 +108,11 @@ def _frame(stored: memoryview) -> pd.DataFrame:
         elif values.null_count and values.type == pa.int64() and _is_long(values):
             frame[name] = pd.Int64Dtype().__from_arrow__(values)  # type: ignore[attr-defined]
     return frame
+
+
+def _units(stored: memoryview) -> dict[str, str]:
+    schema = pa.ipc.open_file(pa.py_buffer(stored)).schema
+    return {field.name: (field.metadata or {}).get(b"unit", b"").decode() for field in schema}
 
 
 def _is_long(values: pa.ChunkedArray) -> bool:

@@ -1,10 +1,12 @@
-"""The sandbox's entry to this package: run code the way a notebook runs a cell."""
+"""The sandbox's entry to this package: run code, and report what it gave and how."""
 
-import ast
 import contextlib
 import io
+import os
+import time
 import traceback
 import warnings
+from datetime import datetime
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -13,12 +15,12 @@ import pandas as pd
 
 from analysis import warming
 from analysis.execute import charts
+from analysis.execute.cell import SCRIPT, Cell
 from analysis.execute.frames import Shelves
-from analysis.execute.layout import is_drawing, lay_out
 
-SCRIPT, LAST = "<code>", "<last expression>"
 LONGEST_OUTPUT = 6000
 LONGEST_ERROR = 600
+NAMES: dict[str, Any] = {"pd": pd, "np": np, "plt": plt}
 
 # For a worker that can open no file: what pandas, NumPy and ordinary scripts import late.
 LATE_IMPORTS = """
@@ -28,6 +30,7 @@ LATE_IMPORTS = """
     numpy.strings pandas.api pandas.core pandas.io.formats pandas.plotting pandas.tseries pprint
     pyarrow.acero random statistics string tabulate textwrap unicodedata zoneinfo
 """.split()  # noqa: SIM905
+PRACTICE = "s = pd.Series(['a', 'b']); s[s == 'c']; s.value_counts().plot.bar(title='t')"
 
 
 def preload(sealed: bool) -> None:
@@ -38,9 +41,10 @@ def preload(sealed: bool) -> None:
     # What the model reads must not lose columns to "...", or digits to an exponent.
     pd.set_option("display.max_columns", 40, "display.width", 200, "display.min_rows", 40)
     pd.set_option("display.float_format", "{:.12g}".format)
+    np.set_printoptions(legacy="1.25")  # a list of numbers, not of np.float64(...)
     charts.install()
-    practice = "pd.Series(['a', 'b']).value_counts().plot.bar(title='t')"
-    run({"code": practice, "parts": {}, "main": "", "most_cells": 1}, [])
+    request = {"code": PRACTICE, "parts": {}, "main": "", "most_cells": 1, "sinks": 0}
+    run(request | {"now": "2000-01-01T00:00Z"}, [])
 
 
 def prepare() -> None:
@@ -50,54 +54,32 @@ def prepare() -> None:
 
 
 def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
-    shelves = Shelves(request["parts"], files, request["main"])
+    """The last `sinks` files are for the tables that the code keeps."""
+    sources, now = len(files) - request["sinks"], datetime.fromisoformat(request["now"])
+    shelves = Shelves(request["parts"], files[:sources], request["main"])
     pd.read_csv = shelves.read_csv  # type: ignore[assignment]
+    _set_clock(now)
+    cell = Cell(NAMES | {"today": pd.Timestamp(now.date())}, shelves, files[sources:])
     printed = io.StringIO()
     try:
         with contextlib.redirect_stdout(printed):
-            text, value, table = _evaluate(request["code"], shelves, printed)
-        outcome = {"text": text, **lay_out(value, table, request["most_cells"])}
+            cell.run(request["code"])
+        outcome = cell.result(request["most_cells"], has_printed=bool(printed.getvalue()))
         outcome["charts"] = charts.collect()
     except MemoryError:
         raise
     except BaseException as error:
         outcome = {"error": _describe(error, request["code"])}
-    return outcome | {"printed": _clip(printed.getvalue()), "used": shelves.used()}
+    return (
+        outcome | cell.workings() | {"printed": _clip(printed.getvalue()), "used": shelves.used()}
+    )
 
 
-def _evaluate(code: str, shelves: Shelves, printed: io.StringIO) -> tuple[str, object, object]:
-    """The sentence, value and table given to `answer`, or else the code's last expression."""
-    answers: list[tuple[str, object, object]] = []
-
-    def answer(text: object, value: object = None, table: object = None) -> None:
-        if answers:
-            raise RuntimeError("call answer() only once, with the whole reply")
-        answers.append((text, value, table) if isinstance(text, str) else ("", text, table))
-
-    tree = ast.parse(code, SCRIPT)
-    names = {"__name__": "__main__", "pd": pd, "np": np, "plt": plt}
-    names |= {"answer": answer, **shelves.by_name}
-    if shelves.main and _reads_df(tree):
-        names["df"] = shelves.tables[shelves.main]
-    last = tree.body[-1] if tree.body else None
-    if isinstance(last, ast.Expr):
-        target = ast.Name(LAST, ast.Store())
-        tree.body[-1] = ast.copy_location(ast.Assign([target], last.value), last)
-    exec(compile(ast.fix_missing_locations(tree), SCRIPT, "exec"), names)
-    value = names.get(LAST)
-    if (value is None or is_drawing(value)) and not printed.getvalue():
-        value = names.get("result")  # where small models are used to leaving it
-    return answers[0] if answers else ("", value, None)
-
-
-def _reads_df(tree: ast.Module) -> bool:
-    """False for code that starts by setting its own `df`: the newest file is then no source."""
-    for statement in tree.body:
-        uses = [n for n in ast.walk(statement) if isinstance(n, ast.Name) and n.id == "df"]
-        if uses:
-            sets = isinstance(statement, ast.Assign) and uses == statement.targets
-            return not sets
-    return False
+def _set_clock(now: datetime) -> None:
+    """So that `date.today()` is the asker's. POSIX counts hours westwards, and needs no file."""
+    offset = f"{now:%z}"
+    os.environ["TZ"] = f"ASKER{'-' if offset[0] == '+' else '+'}{offset[1:3]}:{offset[3:5]}"
+    time.tzset()
 
 
 def _describe(error: BaseException, code: str) -> str:

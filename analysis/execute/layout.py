@@ -1,7 +1,7 @@
 """Turn whatever the code produced into a plain JSON value and table."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-LONGEST_CELL = 2000
+LONGEST_CELL, LONGEST_QUOTE = 2000, 80
 
 
-def lay_out(value: Any, table: Any, most_cells: int) -> dict[str, Any]:
+def lay_out(
+    value: Any, table: Any, most_cells: int, units: Callable[[Any], list[str]]
+) -> dict[str, Any]:
     if is_drawing(value):
         value = None
     if isinstance(value, pd.DataFrame | pd.Series) or _size(value) > most_cells:
@@ -21,7 +23,7 @@ def lay_out(value: Any, table: Any, most_cells: int) -> dict[str, Any]:
         table = value
     return {
         "value": _json(value),
-        "table": None if table is None else _table(_frame(table), most_cells),
+        "table": None if table is None else table_of(_frame(table), most_cells, units(table)),
     }
 
 
@@ -60,18 +62,20 @@ def _listed(part: Any) -> Any:
     return part if isinstance(part, Mapping | pd.Series) else list(part)
 
 
-def _table(frame: pd.DataFrame, most_cells: int) -> dict[str, Any]:
-    labelled = _index_has_labels(frame)
+def table_of(frame: pd.DataFrame, most_cells: int, units: list[str]) -> dict[str, Any]:
+    labelled = index_has_labels(frame)
     shown = frame.iloc[: max(1, most_cells // max(1, frame.shape[1]))]
-    names = [_heading(name) for name in frame.columns]
+    names = [heading(name) for name in frame.columns]
     columns = [_cells(shown.iloc[:, n]) for n in range(frame.shape[1])]
     if labelled:
         names[:0] = ["" if name is None else str(name) for name in frame.index.names]
         columns[:0] = [_cells(shown.index.get_level_values(n)) for n in range(shown.index.nlevels)]
-    return {"columns": names, "rows": list(zip(*columns, strict=True)), "row_count": len(frame)}
+    units = [""] * (len(names) - len(units)) + units if any(units) else []
+    rows = list(zip(*columns, strict=True))
+    return {"columns": names, "units": units, "rows": rows, "row_count": len(frame)}
 
 
-def _index_has_labels(frame: pd.DataFrame) -> bool:
+def index_has_labels(frame: pd.DataFrame) -> bool:
     """False for mere row numbers. In doubt it is true: a stray number beats a lost label."""
     index = frame.index
     if any(name is not None for name in index.names) or not pd.api.types.is_integer_dtype(index):
@@ -80,24 +84,30 @@ def _index_has_labels(frame: pd.DataFrame) -> bool:
     return not is_default and all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
 
 
-def _heading(name: Any) -> str:
+def heading(name: Any) -> str:
     parts = name if isinstance(name, tuple) else (name,)
-    return " ".join(str(_cell(part)) for part in parts if part != "")
+    return " ".join(str(cell(part)) for part in parts if part != "")
+
+
+def words(value: Any) -> str:
+    """For quoting in a finding."""
+    plain = cell(value)
+    return f"{plain:.15g}" if isinstance(plain, float) else str(plain)[:LONGEST_QUOTE]
 
 
 def _cells(values: Any) -> list[Any]:
-    return [_cell(value) for value in values.tolist()]
+    return [cell(value) for value in values.tolist()]
 
 
 def _json(value: Any) -> Any:
     if isinstance(value, pd.DataFrame):
         return _json(value.to_dict("records"))
     if isinstance(value, Mapping | pd.Series):
-        return {_heading(key): _json(part) for key, part in value.items()}
-    return [_json(part) for part in value] if _is_collection(value) else _cell(value)
+        return {heading(key): _json(part) for key, part in value.items()}
+    return [_json(part) for part in value] if _is_collection(value) else cell(value)
 
 
-def _cell(value: Any) -> Any:
+def cell(value: Any) -> Any:
     if _is_collection(value):
         return str(_json(value))[:LONGEST_CELL]
     if pd.isna(value):

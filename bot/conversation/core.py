@@ -3,15 +3,19 @@
 import asyncio
 from dataclasses import dataclass
 
-from analysis.analyst import Inquiry
+from analysis.analyst import Inquiry, Question
+from analysis.checks.doubts import Withheld
 from analysis.model import Model
-from analysis.prompts import describe, opening, recap
+from analysis.prompts import recap
 from analysis.results import Dataset, File, Note, Problem, Progress, current, unwatched
 from analysis.runner import Runner
+from analysis.transcript import Transcript
+from bot.conversation.clock import noon
 from bot.conversation.commands import command_in
-from bot.conversation.corrections import Correction, correct, correction_in
+from bot.conversation.corrections import Correction, correct, correction_in, doubtful_readings
 from bot.conversation.files import example, take_in
 from bot.conversation.history import exchange
+from bot.conversation.kept import carry
 from bot.conversation.message import Message
 from bot.storage.conversations import Conversation, Store, Turn
 from cards.reply import Reply
@@ -87,6 +91,8 @@ class Core:
             return new
         key = "was_read_again" if correction.choice else "main_table_changed"
         reply.said.append(Note.of(key, choice=correction.choice, name=changed.main))
+        kept = [each for each in conversation.datasets if each.is_kept] * bool(correction.choice)
+        reply.said += [Note.of("kept_from_before", name=each.name) for each in kept]
         if conversation.turns:
             reply.said.append(Note.of("earlier_answers_stand"))
             reply.last_question = conversation.turns[-1].question
@@ -97,9 +103,8 @@ class Core:
     ) -> None:
         command, datasets = reply.command, current(conversation.datasets)
         if new and self.model.is_local:
-            self.model.read_ahead(
-                opening(self.persona.voice, describe(datasets, word), by_example=True)
-            )
+            start = Transcript(self.model, self.persona.voice, [], datasets, word)
+            self.model.read_ahead(start.messages())
         if command == "reset":
             conversation.reset()
             reply.said.append(Note.of("was_reset"))
@@ -132,27 +137,35 @@ class Core:
     async def _ask(
         self, message: Message, conversation: Conversation, reply: Reply, progress: Progress
     ) -> None:
-        datasets = current(conversation.datasets)
+        datasets, now = current(conversation.datasets), noon(message.day, message.zone)
         so_far = exchange(conversation.turns, message)
-        inquiry = Inquiry(
-            self.model, self.runner, self.persona.voice, so_far, datasets, word, progress
-        )
+        question = Question(so_far, datasets, now, conversation.new_table_path)
+        inquiry = Inquiry(self.model, self.runner, self.persona.voice, question, word, progress)
         try:
-            reply.answer = await inquiry.answer()
+            result = await inquiry.answer()
         except Problem as problem:
-            reply.problems.append(problem.note)
-            reply.offers = ["ask_again"] if problem.note.key in WORTH_RETRYING else []
-            reply.offers += ["example"] if problem.note.key == "no_file" else []
+            _failed(reply, problem)
             return
         finally:
             reply.model_calls = inquiry.model_calls
-        turn = Turn(message.sender, message.day, message.text, recap(reply.answer))
-        conversation.turns.append(turn)
+        reply.answer = answer = result.answer
+        reply.notes += carry(result.kept, answer.sources, conversation)
+        reply.notes += [] if reply.files else doubtful_readings(answer, datasets)
+        conversation.turns.append(
+            Turn(message.sender, message.day, message.text, recap(answer), message.zone)
+        )
         reply.notes += [] if datasets else [Note.of("no_files")]
         if len(conversation.turns) == self.max_turns:
             reply.parting, reply.offers = self.persona.closing, ["reset"]
         else:
             reply.offers = ["follow_up"]
+
+
+def _failed(reply: Reply, problem: Problem) -> None:
+    reply.problems.append(problem.note)
+    reply.offers = ["ask_again"] if problem.note.key in WORTH_RETRYING else []
+    reply.offers += ["example"] if problem.note.key == "no_file" else []
+    reply.meant = problem.meant if isinstance(problem, Withheld) else []
 
 
 def _described(datasets: list[Dataset]) -> list[File]:

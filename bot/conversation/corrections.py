@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analysis import choices
-from analysis.results import Dataset, Problem, Profile, current
+from analysis.results import Answer, Dataset, Note, Problem, Profile, current, tables_in
 from analysis.runner import Runner
 
 _REQUEST = re.compile(
@@ -28,6 +28,22 @@ class Correction(NamedTuple):
 def correction_in(text: str) -> Correction | None:
     asked = _REQUEST.fullmatch(text.strip())
     return Correction(asked["name"] or "", (asked["choice"] or "").lower()) if asked else None
+
+
+def doubtful_readings(answer: Answer, datasets: Sequence[Dataset]) -> list[Note]:
+    """Open questions about how a file was read, where this answer depends on them."""
+    used = {source.name for source in answer.sources}
+    return [
+        Note.of(
+            "rests_on_reading", column=column.name, choice=note.params["instead"], name=table.name
+        )
+        for table in tables_in(datasets)
+        for note in (table.notes if table.name in used else [])
+        for column in (table.columns if note.key.startswith("assumed_") else [])
+        if "instead" in note.params
+        and f"“{column.name}”" in str(note.params["columns"])
+        and re.search(rf"[.'\"]{re.escape(column.name)}(?!\w)", answer.code or "")
+    ][:3]
 
 
 async def load_and_keep(
@@ -52,6 +68,8 @@ async def correct(
         datasets.remove(old)
         datasets.append(new := old.model_copy(update={"main": table.name}))
         return new
+    if old.is_kept:
+        raise Problem("nothing_to_change", choice=correction.choice, file=old.name)
     if not await asyncio.to_thread(old.original.exists):
         raise Problem("original_gone", file=old.name)
     chosen = _chosen(old, table, correction)
@@ -63,6 +81,7 @@ async def correct(
     if any(each.name == old.main for each in new.tables):
         new = new.model_copy(update={"main": old.main})
     datasets[datasets.index(old)] = new
+    datasets.sort(key=lambda each: not each.is_kept)  # they hold the old reading, so are not `df`
     return new
 
 
@@ -83,6 +102,7 @@ def _loose(name: str) -> str:
 def _find(datasets: Sequence[Dataset], correction: Correction) -> tuple[Dataset, Profile]:
     """The newest match: by whole name, then a sheet's. With no name, one that offers the choice."""
     tables = [(each, table) for each in reversed(datasets) for table in each.tables]
+    tables.sort(key=lambda pair: pair[0].is_kept and bool(correction.choice))
     mains = [(each, table) for each, table in tables if table.name == each.main]
     name, loose = correction.name, _loose(correction.name)
     offered = [

@@ -44,12 +44,16 @@ async def take_in(
         reply.notes += [each for each in reply.problems if each.key in NO_TABLE]
         reply.problems = [each for each in reply.problems if each.key not in NO_TABLE]
     reply.problems += missed
-    if new and had and conversation.datasets[0].name == EXAMPLE:
+    if new and (old := [d for d in conversation.datasets[:had] if _is_example(d)]):
         # Its answers go too, or their figures could be repeated as the real file's.
-        del conversation.datasets[0]
+        conversation.datasets.remove(old[0])
         conversation.reset()
         reply.notes.append(Note.of("example_cleared"))
     return new
+
+
+def _is_example(dataset: Dataset) -> bool:
+    return dataset.name == EXAMPLE and not dataset.is_kept
 
 
 def example(conversation: Conversation, reply: Reply) -> list[Attachment]:
@@ -68,6 +72,6 @@ async def _load(
         conversation.seen.add(attachment.ref)
     if isinstance(content, Note):
         raise Problem.of(content)
-    if len(conversation.datasets) >= max_files:
+    if sum(not each.is_kept for each in conversation.datasets) >= max_files:
         raise Problem("too_many_files", limit=max_files)
     return await load_and_keep(runner, attachment.name, content, conversation.new_table_path())

@@ -13,11 +13,12 @@ def exchange(turns: Sequence[Turn], asking: Message) -> list[ChatMessage]:
     """Alternating turns, to follow the system prompt. It only grows at its end, so caches hit."""
     messages = []
     for turn in turns:
-        messages.append(_user(turn.sender, turn.day, turn.question))
+        messages.append(_user(turn.sender, turn.day, turn.zone, turn.question))
         messages.append(ChatMessage(role="assistant", content=turn.recap))
-    return [*messages, _user(asking.sender, asking.day, asking.text)]
+    return [*messages, _user(asking.sender, asking.day, asking.zone, asking.text)]
 
 
-def _user(sender: str, day: date, question: str) -> ChatMessage:
+def _user(sender: str, day: date, zone: str, question: str) -> ChatMessage:
     name = f"{json.dumps(sender[:80], ensure_ascii=False)}, " if sender else ""
-    return ChatMessage(role="user", content=f"[{name}{day}]\n{question}")
+    when = f"{day:%A} {day} {zone}".rstrip()
+    return ChatMessage(role="user", content=f"[{name}{when}]\n{question}")

@@ -34,3 +34,4 @@ class Message:
     attachments: tuple[Attachment, ...] = ()
     epoch: int | None = None
     """For a button: the epoch in which its card was made."""
+    zone: str = "UTC"

@@ -13,13 +13,13 @@ from pydantic import TypeAdapter
 
 from analysis.model import Model
 from analysis.results import Note, Problem
-from bot.local.serving import Serving
+from bot.local.serving import CONTEXT_TOKENS, Serving
 
 SECONDS = 900  # a full context, on two slow cores
 
 
 @asynccontextmanager
-async def run(file: Path | None, *, may_download: bool) -> AsyncIterator[Model]:
+async def run(file: Path | None, *, may_download: bool, by_example: bool) -> AsyncIterator[Model]:
     """The first start downloads the model, with a progress bar on stderr."""
     if not find_spec("xllamacpp"):
         raise Problem("missing_local_extra")
@@ -37,7 +37,16 @@ async def run(file: Path | None, *, may_download: bool) -> AsyncIterator[Model]:
                 raise Problem("local_model_stopped")
             return serving.key
 
-        yield Model(serving.name, key, serving.url, SECONDS, direct=True, is_local=True)
+        yield Model(
+            serving.name,
+            key,
+            serving.url,
+            SECONDS,
+            direct=True,
+            is_local=True,
+            by_example=by_example,
+            context_tokens=CONTEXT_TOKENS,
+        )
     finally:
         with suppress(ProcessLookupError):
             process.kill()

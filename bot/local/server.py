@@ -9,10 +9,9 @@ from typing import Any
 
 from analysis.results import Note, Problem
 from bot.local import hub
-from bot.local.serving import Serving
+from bot.local.serving import CONTEXT_TOKENS, Serving
 from cards.wording import say
 
-CONTEXT_TOKENS = 8192
 REPLY_TOKENS = 600  # a small model can repeat itself for ever
 MOST_THREADS = 8
 

@@ -2,6 +2,8 @@
 
 from analysis.data import Data
 
+CONTEXT_TOKENS = 8192
+
 
 class Serving(Data):
     name: str

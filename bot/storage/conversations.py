@@ -26,6 +26,7 @@ class Turn:
     day: date
     question: str
     recap: str
+    zone: str = ""
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Conversation:
     def reset(self) -> None:
         self.epoch += 1
         self.turns.clear()
+        self.datasets[:] = [each for each in self.datasets if not each.is_kept]
 
     def forget(self, attachments: Iterable[str]) -> None:
         self.reset()
@@ -63,7 +65,9 @@ class Store:
             row = db.execute(conversations.select().where(conversations.c.key == key)).first()
             if row is None:
                 return Conversation(key, folder)
-            asked = [Turn(r.sender, r.day, r.question, r.recap) for r in _rows(db, turns, key)]
+            asked = [
+                Turn(r.sender, r.day, r.question, r.recap, r.zone) for r in _rows(db, turns, key)
+            ]
             datasets = [_dataset(r, folder) for r in _rows(db, files, key)]
         return Conversation(key, folder, row.epoch, asked, datasets, set(row.seen))
 
@@ -123,14 +127,14 @@ def _save_head(db: sa.Connection, conversation: Conversation) -> bool:
 
 def _save_files(db: sa.Connection, conversation: Conversation) -> None:
     rows, key = list(map(_file_row, conversation.datasets)), conversation.key
-    stored = [row.contents for row in _rows(db, files, key)]
-    if stored != [row["contents"] for row in rows[: len(stored)]]:
+    stored = [(row.stored_as, row.contents) for row in _rows(db, files, key)]
+    if stored != [(row["stored_as"], row["contents"]) for row in rows[: len(stored)]]:
         db.execute(files.delete().where(files.c.conversation == key))
     _append(db, files, key, rows)
 
 
 def _sweep(conversation: Conversation) -> None:
-    """Delete what a correction replaced, or a crash left half made."""
+    """Delete what a correction or a reset replaced, what was not kept, or a crash left."""
     kept = {each.path.stem for each in conversation.datasets}
     for path in conversation.folder.glob("*"):
         if path.stem not in kept:

@@ -32,6 +32,7 @@ turns = sa.Table(
     sa.Column("day", sa.Date, nullable=False),
     sa.Column("question", Words, nullable=False),
     sa.Column("recap", Words, nullable=False),
+    sa.Column("zone", sa.Text, nullable=False, server_default=""),
 )
 
 files = sa.Table(

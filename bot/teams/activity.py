@@ -11,6 +11,7 @@ from typing import Any, Literal
 from pydantic import AliasPath, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
+from bot.conversation.clock import zone_name
 from bot.conversation.message import Attachment, Message
 from bot.storage.conversations import digest
 
@@ -75,6 +76,7 @@ class Activity(Wire):
     recipient: Account
     conversation: Thread
     local_timestamp: datetime | None = None
+    local_timezone: str = ""
     reply_to_id: str = ""
     text: str = ""
     value: Any = None
@@ -126,6 +128,7 @@ class Activity(Wire):
             text=self.words,
             attachments=tuple(attachments),
             epoch=self.press.epoch if self.press else None,
+            zone=zone_name(self.local_timezone, self.local_timestamp),
         )
 
     def _day(self) -> date:

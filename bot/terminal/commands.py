@@ -11,9 +11,12 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from analysis.checks import doubts
+from analysis.outcome import MOST_KEPT
 from analysis.results import Dataset, Note, Problem, Table
 from analysis.runner import Runner
 from bot import wiring
+from bot.conversation.clock import zone_name
 from bot.conversation.corrections import correct, correction_in
 from bot.conversation.message import Attachment, Message
 from bot.settings import Settings
@@ -76,25 +79,31 @@ async def run(
             datasets = await _load(runner, named, said, folder)
             if unread := [why for each in datasets for why in each.unread]:
                 raise Problem.of(unread[0])
-            reply = await _replay(runner, code, datasets)
+            reply = await _replay(runner, code, datasets, folder)
     reply.files = list(datasets) if reply.answer else []
     return printer.show(reply)
 
 
-async def _replay(runner: Runner, code: str, datasets: list[Dataset]) -> Reply:
+async def _replay(runner: Runner, code: str, datasets: list[Dataset], folder: Path) -> Reply:
+    sinks = [folder / f"kept-{number}" for number in range(MOST_KEPT)]
     try:
-        outcome = await runner.execute(code, datasets)
+        outcome = await runner.execute(code, datasets, sinks=sinks)
     except Problem as problem:
         return Reply(problems=[problem.note])
     if outcome.error:
         return Reply(problems=[Note.of("script_failed", error=outcome.error)])
-    output = outcome.printed.rstrip()
+    output, findings = outcome.printed.rstrip(), doubts.findings(outcome, code)
+    if spoiling := [each for each in findings if doubts.spoils(each, outcome)]:
+        return Reply(problems=[doubts.note_on(spoiling[0])])
+    cautions = list(map(doubts.note_on, findings))
     if outcome.is_final:
         said = [Note.of("script_printed", output=output)] if output else []
-        return Reply(said=said, answer=outcome.answer(code, datasets))
+        return Reply(said=said, answer=outcome.answer(code, datasets, cautions))
     if not output:
         return Reply(problems=[Note.of("script_no_result")])
-    return Reply(answer=outcome.model_copy(update={"text": output}).answer(code, datasets))
+    return Reply(
+        answer=outcome.model_copy(update={"text": output}).answer(code, datasets, cautions)
+    )
 
 
 async def _load(
@@ -125,8 +134,9 @@ def _introduce(reply: Reply, printer: Printer, questions: list[str] | None) -> N
 
 
 def _message(text: str, attachments: Sequence[Attachment]) -> Message:
-    today = datetime.now().astimezone().date()
-    return Message(uuid.uuid4().hex, "terminal", "", today, text.strip(), tuple(attachments))
+    now, key = datetime.now().astimezone(), uuid.uuid4().hex
+    zone = zone_name("", now)
+    return Message(key, "terminal", "", now.date(), text.strip(), tuple(attachments), zone=zone)
 
 
 def _named(paths: Sequence[Path]) -> list[tuple[str, Path]]:

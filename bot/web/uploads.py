@@ -11,6 +11,7 @@ from analysis.data import Data
 from analysis.results import Note, Problem
 from analysis.runner import check_size
 from analysis.sandbox.client import MB
+from bot.conversation.clock import zone_name
 from bot.conversation.message import Attachment, Message, file_name
 from bot.storage.spool import spool
 from bot.web.chat import CONVERSATION
@@ -26,6 +27,7 @@ class Announced(Data):
 
 class Posted(Data):
     day: date
+    zone: str = ""
     text: str = ""
     epoch: int | None = None
     files: list[Announced] = []
@@ -45,8 +47,8 @@ async def read(request: web.Request, key: str, folder: Path, limit_mb: int) -> M
         raise web.HTTPBadRequest(text="This is not a whole chat message.") from None
     except OSError as error:
         raise web.HTTPInsufficientStorage(text=say("system_refused", why=str(error))) from None
-    text = posted.text.strip()
-    return Message(key, CONVERSATION, "", posted.day, text, tuple(attachments), posted.epoch)
+    text, zone = posted.text.strip(), zone_name(posted.zone)
+    return Message(key, CONVERSATION, "", posted.day, text, tuple(attachments), posted.epoch, zone)
 
 
 async def _next(parts: MultipartReader) -> BodyPartReader:

@@ -1,5 +1,4 @@
 import pytest
-
 from analysis.figures import unsupported
 
 OUTPUT = "North 1234567.891\nshare 0.4335\nday 2026-03-09\n12 345\np 1.5e-05\nchange -17.25"

@@ -21,8 +21,9 @@ async function post(message, files) {
   const now = new Date();
   const day = new Date(now - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
   const announced = files.map(({ name, size }) => ({ name, size }));
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const body = new FormData();
-  body.append("message", JSON.stringify({ ...message, day, files: announced }));
+  body.append("message", JSON.stringify({ ...message, day, zone, files: announced }));
   for (const file of files) body.append("file", file.size > limit ? new Blob() : file, "file");
   tell(files.length ? "sending" : "");
   const response = await fetch(`/chat/messages${location.search}`, { method: "POST", body }).catch(

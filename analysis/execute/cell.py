@@ -1,0 +1,83 @@
+"""Run code the way a notebook runs a cell, under watch."""
+
+import ast
+from typing import Any
+
+import pandas as pd
+
+from analysis.execute import layout
+from analysis.execute.frames import Shelves
+from analysis.execute.keeping import Keeper
+from analysis.execute.watch import rounding
+from analysis.execute.watch.hooks import Watch
+from analysis.execute.watch.rewrite import WATCH, watched
+from analysis.execute.watch.trail import units_of
+
+SCRIPT, LAST = "<code>", "<last expression>"
+
+
+class Cell:
+    def __init__(self, given: dict[str, Any], shelves: Shelves, sinks: list[int]) -> None:
+        self._shelves, self._keeper = shelves, Keeper(sinks, units_of)
+        self._answers: list[tuple[str, object, object]] = []
+        self._names = {"__name__": "__main__", **given, **shelves.by_name}
+        self._watch = Watch(self._names, shelves.tables.originals)
+        self._names |= {WATCH: self._watch, "round": rounding.rounded}
+        self._names |= {"answer": self._answer, "keep": self._keeper.keep}
+
+    def run(self, code: str) -> None:
+        tree = ast.parse(code, SCRIPT)
+        if self._shelves.main and _reads_df(tree):
+            self._names["df"] = self._shelves.tables[self._shelves.main]
+        constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+        self._watch.observer.typed.update(constants)
+        last = tree.body[-1] if tree.body else None
+        if isinstance(last, ast.Expr):
+            target = ast.Name(LAST, ast.Store())
+            tree.body[-1] = ast.copy_location(ast.Assign([target], last.value), last)
+        exec(compile(watched(tree), SCRIPT, "exec"), self._names)
+
+    def result(self, most_cells: int, *, has_printed: bool) -> dict[str, Any]:
+        """What was given to `answer`, or else the last expression."""
+        last = self._names.get(LAST)
+        if (last is None or layout.is_drawing(last)) and not has_printed:
+            last = self._names.get("result")  # where small models are used to leaving it
+        text, value, table = self._answers[0] if self._answers else ("", last, None)
+        watch = self._watch
+        watch.observe(watch.observer.used, value, table)
+        result = layout.lay_out(value, table, most_cells, units_of)
+        result |= {
+            "text": text,
+            "unit": watch.observer.unit_of(value),
+            "kept": self._keeper.write(),
+        }
+        result["is_blank"] = value is not None and pd.isna(value) is True
+        return result
+
+    def workings(self) -> dict[str, Any]:
+        watch = self._watch
+        report: dict[str, Any] = watch.observe(watch.record.report) or {}
+        if watch.has_lost_track:  # half an account of the rows would mislead
+            return {"findings": report.get("findings", [])}
+        return report | {"behind": watch.observe(self._rows_behind)}
+
+    def _rows_behind(self) -> dict[str, Any] | None:
+        if not (found := self._watch.record.behind()):
+            return None
+        rows, count = found
+        return layout.table_of(rows, rows.size, units_of(rows)) | {"row_count": count}
+
+    def _answer(self, text: object = "", value: object = None, table: object = None) -> None:
+        if self._answers:
+            raise RuntimeError("call answer() only once, with the whole reply")
+        self._answers.append((text, value, table) if isinstance(text, str) else ("", text, table))
+
+
+def _reads_df(tree: ast.Module) -> bool:
+    """False for code that starts by setting its own `df`: the newest file is then no source."""
+    for statement in tree.body:
+        uses = [n for n in ast.walk(statement) if isinstance(n, ast.Name) and n.id == "df"]
+        if uses:
+            sets = isinstance(statement, ast.Assign) and uses == statement.targets
+            return not sets
+    return False

@@ -1,0 +1,57 @@
+"""Notice values that a conversion loses, text that is taken for numbers, and ties."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from analysis.execute.layout import words
+from analysis.execute.watch.trail import Call, Seen
+from analysis.workings import Finding
+
+PLACEHOLDERS = {"", "-", "–", "—", "n/a", "na", "nan", "none", "null", "<na>"}
+NUMBER = r"\W?\d[\d,]*(\.\d+)?"
+MOST_QUOTED = 3
+
+
+def in_conversion(call: Call) -> Iterator[Finding]:
+    before, after = call.subject.data, call.result
+    if call.options.get("errors") == "coerce" and type(before) is type(after):
+        for name, old, new in _columns(call):
+            lost = old[old.notna().to_numpy() & new.isna().to_numpy()].astype(str)
+            yield from _lost(name, lost[~lost.str.strip().str.lower().isin(PLACEHOLDERS)])
+    elif call.name == "astype" and (field := call.subject.field) and field.table:
+        is_cut = before.dtype.kind == "f" and after.dtype.kind in "iu" and not field.is_edited
+        yield from _lost(field.column, before[before != after]) if is_cut else []
+
+
+def text_as_number(column: Seen) -> Iterator[Finding]:
+    """As text, "9" is more than "10", and the sum of the two is "910"."""
+    if column.data.dtype != "str":
+        return
+    some = column.data.dropna().head(200)
+    numbers = some[some.str.fullmatch(NUMBER)]
+    if len(numbers) > len(some) / 2 and numbers.str.split(".").str[0].str.len().nunique() > 1:
+        yield Finding(kind="text_as_number", column=words(column.data.name))
+
+
+def tie(values: "pd.Series[Any]", winner: Any) -> Iterator[Finding]:
+    """Row numbers would mean nothing to a reader, so only their count is given."""
+    if values.index.is_unique and len(level := values[values == values.loc[winner]]) > 1:
+        is_named = values.index.name is not None or values.index.dtype.kind != "i"
+        others = list(map(words, level.index[:8])) if is_named else []
+        yield Finding(kind="tie", count=len(level), others=others, value=words(level.iloc[0]))
+
+
+def _columns(call: Call) -> Iterator[tuple[Any, Any, Any]]:
+    before, after = call.subject.data, call.result
+    if isinstance(before, pd.Series):
+        yield call.subject.field.column if call.subject.field else before.name, before, after
+    else:
+        yield from ((name, before[name], after[name]) for name in before.columns)
+
+
+def _lost(name: object, values: "pd.Series[Any]") -> Iterator[Finding]:
+    if len(values):
+        quoted = list(map(words, values.unique()[:MOST_QUOTED]))
+        yield Finding(kind="lost", column=words(name or ""), count=len(values), others=quoted)

@@ -1,0 +1,186 @@
+"""Look at each operation once it is done: follow its trail, and record what it shows."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from pandas.api.typing import DataFrameGroupBy, Resampler, SeriesGroupBy
+
+from analysis.execute.watch import filters, follow, joins, lookups, losses, steps
+from analysis.execute.watch.record import Record
+from analysis.execute.watch.trail import FRAMES, Call, Field, Seen, Test, Trail, mark, seen
+
+GROUPS = (DataFrameGroupBy, SeriesGroupBy, Resampler)
+HELPERS = {"at", "dt", "iat", "iloc", "loc", "plot", "str"}
+TAKING_ALL = {"array", "index", "values", "T"}
+MOST_FIGURES = 1000
+
+
+class Observer:
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.typed: set[object] = set()
+        self._asked: set[tuple[Test, int]] = set()
+        # A number can carry no mark. It is held here, so that its id is not used again.
+        self._figures: dict[int, tuple[object, str]] = {}
+
+    def unit_of(self, figure: object) -> str:
+        return self._figures.get(id(figure), (None, ""))[1]
+
+    def called(self, call: Call, variables: Mapping[str, Any]) -> None:
+        subject, result = call.subject, call.result
+        self.record.found(losses.in_conversion(call))
+        if call.name in ("merge", "join") and (other := self._other_side(call)):
+            trail, findings = joins.follow(call, other)
+            mark(result, trail)
+            self.record.found(findings)
+        elif isinstance(result, GROUPS):
+            mark(result, subject.but(by=steps.keys(call)), subject.data)
+        elif filters.is_mask(result) and (test := filters.of_call(call)):
+            self._tested(result, test, subject, ignores_case=call.options.get("case") is False)
+        elif not steps.HOW.keys() & {call.name} and follow.keeps_rows(call):
+            self._passed(call, variables)
+        else:
+            self._summed_up(call)
+
+    def operated(self, name: str, operands: list[Any], result: Any) -> None:
+        sides = [seen(each) or each for each in operands]
+        subject = next((side for side in sides if isinstance(side, Seen)), None)
+        if subject is None or not result.index.equals(subject.data.index):
+            self.used(*operands)
+        elif name in filters.MIRRORED and isinstance(result, pd.Series):
+            self._tested(result, filters.either_way(name, *sides), subject)
+        elif filters.is_mask(result):
+            tests = list(map(filters.of_mask, operands))
+            test = filters.joined("all" if "and" in name else "any", *tests)
+            test = filters.negated(tests[0]) if name == "invert" else test
+            mark(result, Trail(subject.trail.rows, test=test))
+        else:
+            mark(result, Trail(subject.trail.rows, field=follow.formula(name, sides)))
+
+    def got(self, subject: Seen, name: str, result: Any) -> None:
+        """An attribute."""
+        if name in HELPERS:
+            mark(result, subject.trail, subject.data)
+        elif subject.has(name) and isinstance(result, (pd.Series, *GROUPS)):
+            self.picked(subject, name, result)
+        elif isinstance(result, pd.Series) and isinstance(subject.data, pd.Series):
+            mark(result, Trail(subject.trail.rows, field=follow.part_or_edit(subject.field, name)))
+        elif name in ("shape", "size", "empty"):
+            self.called(Call("len", subject, (), {}, result), {})
+        elif name in TAKING_ALL:
+            self.record.used(subject)
+
+    def picked(self, subject: Seen, key: Any, result: Any) -> None:
+        """An item: columns, rows, or both."""
+        rows, columns = key if isinstance(key, tuple) and len(key) == 2 else (key, key)
+        trail, is_mask = subject.trail, filters.is_mask(rows)
+        if subject.has(columns) and not isinstance(result, pd.DataFrame):
+            trail = subject.but(field=subject.field_of(columns))
+        if isinstance(result, GROUPS):
+            return mark(result, trail, subject.data[key])
+        is_one_row = isinstance(subject.data, pd.DataFrame) and trail is subject.trail
+        if not isinstance(result, FRAMES) or (is_one_row and isinstance(result, pd.Series)):
+            self._figure(result, trail.field)
+            return self.record.used(subject)
+        if is_mask or callable(rows) or len(result) < len(subject.data):
+            trail = self._narrowed(trail, filters.of_key(rows, len(result)))
+        elif isinstance(subject.data, pd.Series) and result.index.is_(subject.data.index):
+            trail = Trail(trail.rows)  # a part of each text
+        mark(result, replace(trail, order=None) if isinstance(rows, slice) else trail)
+
+    def lacked(self, subject: Seen, key: Any) -> None:
+        """A look-up found nothing."""
+        tables = self.record.tables
+        for name in [each for each in (key if isinstance(key, list) else [key]) if _is_name(each)]:
+            if subject.data.index.name is not None and isinstance(subject.data, pd.Series):
+                self.record.found(lookups.missing_label(name, subject.data.index, tables))
+            elif isinstance(name, str):
+                self.record.found(lookups.missing_column(name, tables))
+
+    def changed(self, subject: Seen, label: Any, value: object) -> None:
+        """Something was assigned. What is not known to be untouched is no longer the file's."""
+        if isinstance(subject.data, pd.DataFrame) and isinstance(label, str):
+            trail = subject.but(fields=follow.assigned(subject, label, value))
+        else:
+            trail = subject.but(fields={}, field=None, test=None)
+        if trail.rows and isinstance(subject.data, pd.DataFrame):
+            trail = replace(trail, rows=replace(trail.rows, frame=subject.data))
+        mark(subject.data, trail)
+
+    def used(self, *things: Any) -> None:
+        for thing in things:
+            parts = list(thing.values()) if isinstance(thing, dict) else thing
+            for each in parts[:50] if isinstance(parts, list | tuple) else [thing]:
+                if (known := seen(each)) and not known.trail.test:
+                    self.record.used(known)
+
+    def _other_side(self, call: Call) -> Seen | None:
+        other = call.given(0, "right", call.options.get("other"))
+        return seen(other) if isinstance(call.result, pd.DataFrame) else None
+
+    def _tested(self, mask: Any, test: Test, subject: Seen, *, ignores_case: bool = False) -> None:
+        mark(mask, Trail(subject.trail.rows, test=test))
+        field = test.field or Field(str(subject.data.name or ""))
+        self._look_up(
+            replace(test, field=replace(field, is_edited=True)) if ignores_case else test, subject
+        )
+
+    def _look_up(self, test: Test, column: Seen) -> None:
+        if (asked := (test, len(column.data))) not in self._asked:
+            self._asked.add(asked)
+            for finding in lookups.findings(test, column.data, self.record.tables, self.typed):
+                is_number = not any(isinstance(value, str) for value in test.values)
+                self.record.found([finding], is_weak=is_number and finding.kind == "absent")
+
+    def _passed(self, call: Call, variables: Mapping[str, Any]) -> None:
+        subject, trail = call.subject, follow.same_rows(call)
+        if call.name == "query":
+            test = filters.of_query(subject, call.given(0, "expr"), variables)
+            trail = self._narrowed(trail, test)
+            self._look_up_query(test, subject, call.given(0, "expr"))
+        elif len(call.result) < len(subject.data) and trail.rows:
+            trail = follow.narrowed(trail, filters.of_narrowing(call))
+        if call.name == "sort_values" and not call.options.get("key"):
+            label = call.given(0, "by")
+            column = subject.column(label) if subject.has(label) else subject
+            is_column = isinstance(column.data, pd.Series)
+            self.record.found(losses.text_as_number(column) if is_column else [])
+        mark(call.result, trail)
+
+    def _look_up_query(self, test: Test, frame: Seen, text: str) -> None:
+        labels: dict[Field | None, Hashable] = {frame.field_of(x): x for x in frame.data.columns}
+        for leaf in (leaf for leaf in filters.leaves(test) if leaf.field in labels):
+            self.typed.update(value for value in leaf.values if str(value) in text)
+            self._look_up(leaf, frame.column(labels[leaf.field]))
+
+    def _narrowed(self, trail: Trail, test: Test) -> Trail:
+        if not trail.rows and test.kind not in ("other", "first"):
+            self.record.later[test] = None
+        return follow.narrowed(trail, test)
+
+    def _summed_up(self, call: Call) -> None:
+        subject, result, taken = call.subject, call.result, steps.taken(call)
+        if not taken and follow.keeps_rows(call):  # a sum across each row
+            return mark(result, Trail(subject.trail.rows))
+        self.record.used(subject, taken, steps.keys(call))
+        self.used(*call.args, *call.options.values())
+        if isinstance(result, FRAMES):
+            mark(result, follow.summary(call, taken))
+        elif call.name in ("idxmax", "idxmin"):
+            self.record.found(losses.tie(subject.data, result))
+        elif call.name == "get" and _is_name(call.args[0]) and call.args[0] not in subject.data:
+            self.lacked(subject, call.args[0])
+        elif len(taken) == 1:
+            self._figure(result, taken[0].outcome)
+
+    def _figure(self, figure: object, field: Field | None) -> None:
+        # Python shares its small whole numbers, so their ids say nothing.
+        is_own = pd.api.types.is_number(figure) and not isinstance(figure, int)
+        if field and field.unit and is_own and len(self._figures) < MOST_FIGURES:
+            self._figures[id(figure)] = figure, field.unit
+
+
+def _is_name(key: object) -> bool:
+    return isinstance(key, str | int)

@@ -1,0 +1,151 @@
+"""Gather what the watch has seen, and hand it over as plain data."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from analysis.execute.layout import cell, words
+from analysis.execute.watch import filters, losses, periods
+from analysis.execute.watch.lookups import Tables
+from analysis.execute.watch.steps import HOW, Keys, Taken
+from analysis.execute.watch.trail import Field, Rows, Seen, Test, Trail, mark, seen
+from analysis.workings import Condition, Finding, Selection, Step, Subject, Workings
+
+MOST_KEPT = 30  # of each kind: a loop could make thousands
+ROWS_BEHIND, COLUMNS_BEHIND = 200, 25
+
+
+@dataclass
+class Use:
+    """One selection of rows, with all that was taken from it."""
+
+    rows: Rows
+    labels: pd.Index
+    steps: dict[tuple[Any, ...], None] = field(default_factory=dict)
+    blanks: dict[str, int] = field(default_factory=dict)
+
+
+class Record:
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self.findings: list[Finding] = []
+        self.weak: list[Finding] = []
+        """Findings that matter only if the code went on to add up no rows."""
+        self.later: dict[Test, None] = {}
+        self._uses: dict[tuple[Any, ...], Use] = {}
+
+    def found(self, findings: Iterable[Finding], *, is_weak: bool = False) -> None:
+        kept = self.weak if is_weak else self.findings
+        for finding in findings if len(kept) < MOST_KEPT else []:
+            kept += [] if finding in kept else [finding]
+
+    def used(self, subject: Seen, taken: Sequence[Taken] = (), by: Keys = ()) -> None:
+        for each in taken:
+            self._check(each, by)
+        if not (rows := subject.trail.rows):
+            return
+        labels, is_tally = subject.data.index, [t.function for t in taken] in (["sum"], ["mean"])
+        if is_tally and not by and filters.is_mask(subject.data):  # it counts the rows that pass
+            rows = Rows(rows.tables, rows.frame, (*rows.tests, filters.of_mask(subject.data)))
+            labels = labels[subject.data.fillna(False).to_numpy(bool)]
+            taken = [Taken("len", subject, None)]
+        key = rows.tables, rows.tests, len(labels)
+        if key in self._uses or len(self._uses) < MOST_KEPT:
+            _add(self._uses.setdefault(key, Use(rows, labels)), taken, by)
+
+    def report(self) -> dict[str, Any]:
+        selections = list(map(self._selection, self._uses.values()))
+        if any(selection.is_total_of_nothing for selection in selections):
+            self.found(self.weak)
+        later = list(map(_condition, list(self.later)[:MOST_KEPT]))
+        return {
+            "workings": Workings(selections=selections, later=later).model_dump(),
+            "findings": [finding.model_dump() for finding in self.findings],
+        }
+
+    def behind(self) -> tuple[pd.DataFrame, int] | None:
+        """The first rows of the one filter that was summed up, and how many there are."""
+        filtered = [use for use in self._uses.values() if use.rows.tests and use.steps]
+        if len(filtered) != 1 or not (use := filtered[0]).rows.frame.index.is_unique:
+            return None
+        frame, tests = use.rows.frame, [t for top in use.rows.tests for t in filters.leaves(top)]
+        if use.labels.empty or not use.labels[:ROWS_BEHIND].isin(frame.index).all():
+            return None
+        fields = [*(test.field for test in tests), *(step[1] for step in use.steps)]
+        wanted = {frame.columns[0], *(each.column for each in fields if each)}
+        places = sorted(range(frame.shape[1]), key=lambda n: frame.columns[n] not in wanted)
+        first = frame.iloc[:, places[:COLUMNS_BEHIND]].loc[use.labels[:ROWS_BEHIND]]
+        first = first.reset_index(drop=not any(first.index.names))
+        mark(first, Trail(fields=known.trail.fields if (known := seen(frame)) else {}))
+        return first, len(use.labels)
+
+    def _check(self, taken: Taken, by: Keys) -> None:
+        if taken.function in ("sum", "min", "max", "idxmin", "idxmax"):
+            self.found(losses.text_as_number(taken.column))
+        if taken.function == "sum" and (field := taken.column.field) and field.is_repeated:
+            self.found([Finding(kind="multiplied", column=words(field.column))])
+
+    def _selection(self, use: Use) -> Selection:
+        tests = list(filters.joined("all", *use.rows.tests).parts)
+        spans = defaultdict(list)
+        for test in tests:
+            if test.field and self._dates(test.field) is not None:
+                spans[Field(test.field.column, test.field.table)].append(test)
+        for column, on_dates in spans.items():
+            tests = [test for test in tests if test not in on_dates]
+            tests += periods.plainly(on_dates, self._dates(column))
+            self._check_period(column, on_dates)
+        for key in {key for _, _, by in use.steps for key in by if key and key.frequency}:
+            if (dates := self._dates(key)) is not None:
+                used = periods.span_of(spans.get(Field(key.column, key.table), []), dates)
+                self.found(periods.partial_groups(key, dates, used))
+        return Selection(
+            tables=list(use.rows.tables),
+            row_count=len(use.labels),
+            conditions=list(map(_condition, tests)),
+            steps=[
+                Step(how=how, subject=_subject(of), by=list(map(_subject, by)))
+                for how, of, by in list(use.steps)[:MOST_KEPT]
+            ],
+            blanks=use.blanks,
+        )
+
+    def _check_period(self, column: Field, tests: list[Test]) -> None:
+        dates = self._dates(column)
+        span = periods.span_of(tests, dates)
+        if any(span):
+            self.found(periods.uncovered(span, column, dates), is_weak=not all(span))
+        self.found(each for test in tests for each in periods.lost_last_day(test, dates))
+
+    def _dates(self, field: Field) -> Any:
+        values = self.tables[field.table].get(field.column) if field.table else None
+        return values if values is not None and values.dtype.kind == "M" else None
+
+
+def _add(use: Use, taken: Sequence[Taken], by: Keys) -> None:
+    for each in taken:
+        how = HOW[each.function]
+        step = how, None if how == "count" else each.column.field, tuple(key for key, _ in by)
+        needed = [*by, (step[1], each.column.data)] if step not in use.steps else []
+        use.steps[step] = None
+        for column, values in needed:
+            if column and values is not None and (blank := int(values.isna().sum())):
+                use.blanks[words(column.column)] = blank
+
+
+def _condition(test: Test) -> Condition:
+    if len(test.parts) == 1 and test.kind != "not":
+        return _condition(test.parts[0])
+    return Condition(
+        test=test.kind,
+        subject=_subject(test.field),
+        values=[_subject(each) if isinstance(each, Field) else cell(each) for each in test.values],
+        parts=list(map(_condition, test.parts[:MOST_KEPT])),
+    )
+
+
+def _subject(field: Field | None) -> Subject:
+    return Subject(column=words(field.column), part=field.part) if field else Subject()

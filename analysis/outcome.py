@@ -1,0 +1,86 @@
+"""What one run of code did. The code can forge all of it, so every part is checked."""
+
+import struct
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, JsonValue
+
+from analysis.chart import MOST_CHARTS, MOST_PIXELS, Chart
+from analysis.data import Data
+from analysis.results import Answer, Dataset, File, Note, Source, Table
+from analysis.workings import Finding, Workings
+
+MOST_KEPT = 4
+PNG_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
+
+
+def _fit_to_show(chart: Chart) -> Chart:
+    header = chart.png[:24].ljust(24)
+    if not header.startswith(PNG_START) or max(struct.unpack(">II", header[16:])) > MOST_PIXELS:
+        raise ValueError("not a PNG that a card can hold")
+    return chart
+
+
+def _rectangular(table: Table) -> Table:
+    if any(len(row) != len(table.columns) for row in table.rows):
+        raise ValueError("rows and columns differ")
+    return table
+
+
+def _lone_table(file: File) -> File:
+    """Its notes would be worded as ours, so it may bring none."""
+    (table,) = file.tables
+    if any(len(row) != len(table.columns) for row in table.rows) or not 0 < len(table.name) <= 80:
+        raise ValueError("not a table that keep() wrote")
+    plain = table.model_copy(update={"notes": [], "other_headers": {}, "set_aside": None})
+    return File(name=table.name, main=table.name, tables=[plain])
+
+
+class Outcome(Data):
+    text: str = ""
+    value: JsonValue = None
+    unit: str = Field("", max_length=20)
+    is_blank: bool = False
+    """The value was NaN, which JSON cannot tell from there being none."""
+    table: Annotated[Table, AfterValidator(_rectangular)] | None = None
+    charts: list[Annotated[Chart, AfterValidator(_fit_to_show)]] = Field([], max_length=MOST_CHARTS)
+    printed: str = Field("", max_length=10_000)
+    error: str = Field("", max_length=20_000)
+    used: list[str] = []
+    workings: Workings = Workings()
+    behind: Annotated[Table, AfterValidator(_rectangular)] | None = None
+    findings: list[Finding] = Field([], max_length=200)
+    kept: list[Annotated[File, AfterValidator(_lone_table)]] = Field([], max_length=MOST_KEPT)
+
+    @property
+    def has_result(self) -> bool:
+        return bool(self.text) or self.value is not None or self.table is not None
+
+    @property
+    def is_final(self) -> bool:
+        """Output printed beside a chart still needs putting into words."""
+        is_silent = not self.printed.strip()
+        return self.has_result or self.is_blank or (is_silent and bool(self.charts or self.kept))
+
+    def answer(
+        self, code: str, datasets: Sequence[Dataset], cautions: Sequence[Note] = ()
+    ) -> Answer:
+        sources = []
+        for each in datasets:
+            rows: dict[str, int | None] = dict.fromkeys(member.name for member in each.members)
+            rows |= {table.name: table.row_count for table in each.tables}
+            used = (name for name in rows if name in self.used)
+            sources += [Source(name=n, version=each.path.stem, row_count=rows[n]) for n in used]
+        return Answer(
+            text=self.text,
+            value=self.value,
+            unit=self.unit,
+            table=self.table,
+            charts=self.charts,
+            code=code,
+            sources=sources,
+            workings=self.workings,
+            behind=self.behind,
+            cautions=list(cautions),
+        )

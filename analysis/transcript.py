@@ -1,0 +1,78 @@
+"""The messages that the model is sent for one question, cut to what its context can hold."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from analysis.model import Model
+from analysis.prompts import ChatMessage, opening, prompt
+from analysis.prompts.tables import columns_asked_for, describe
+from analysis.results import Dataset, Note
+
+SMALLEST_ROOM = 4000  # characters
+DROPPED_AT_ONCE = 4  # turns; the start then changes seldom, and stays in the provider's cache
+
+
+class Transcript:
+    """`exchange` is the conversation's turns, ending in the question."""
+
+    def __init__(
+        self,
+        model: Model,
+        voice: str,
+        exchange: Sequence[ChatMessage],
+        datasets: Sequence[Dataset],
+        word: Callable[[Note], str],
+    ) -> None:
+        self._room, self._by_example = model.room, model.by_example
+        self._voice, self._exchange, self._datasets, self._word = voice, exchange, datasets, word
+        self._steps: list[ChatMessage] = []
+
+    def add(self, reply: str, feedback: str) -> None:
+        self._steps.append({"role": "assistant", "content": reply})
+        self._steps.append({"role": "user", "content": feedback})
+
+    def messages(self) -> list[ChatMessage]:
+        tables = describe(self._datasets, self._word, self._room // 3)
+        start = opening(self._voice, tables, by_example=self._by_example)
+        if not self._exchange:
+            return start
+        *earlier, question = self._exchange
+        if more := columns_asked_for(question["content"], self._datasets, tables):
+            question = {"role": "user", "content": f"{question['content']}\n\n{more}"}
+        share = self._room // 3 // max(len(self._steps), 1)
+        now = [question, *(_clipped(each, share) for each in self._steps)]
+        return [*start, *_newest(earlier, self._room - _size(start) - _size(now)), *now]
+
+    def shrink(self) -> bool:
+        """After the provider has found them too long. False if nothing more can go."""
+        size = _size(self.messages())
+        self._room = min(self._room, size) // 2
+        return self._room >= SMALLEST_ROOM // 4 and _size(self.messages()) < size
+
+
+def _newest(earlier: list[ChatMessage], room: int) -> list[ChatMessage]:
+    """The last turn always stays, if only in part, since a follow-up leans on it."""
+    kept = earlier
+    while _size(kept) > room and kept[2:]:
+        kept = kept[2 * DROPPED_AT_ONCE :] or kept[2:]
+    if _size(kept) > room:
+        kept = [_clipped(each, max(room, SMALLEST_ROOM // 2) // 2) for each in kept]
+    if len(kept) < len(earlier):
+        kept = [
+            {"role": "user", "content": f"{prompt('dropped')}\n{kept[0]['content']}"},
+            *kept[1:],
+        ]
+    return kept
+
+
+def _clipped(message: ChatMessage, most: int) -> ChatMessage:
+    """Between words, since half a number would be read as a figure."""
+    text, half = message["content"], max(most, 600) // 2
+    if len(text) <= 2 * half:
+        return message
+    start, end = re.sub(r"[\d.,]+$", "", text[:half]), re.sub(r"^[\d.,]+", "", text[-half:])
+    return {"role": message["role"], "content": f"{start}\n[…]\n{end}"}
+
+
+def _size(messages: Sequence[ChatMessage]) -> int:
+    return sum(len(message["content"]) for message in messages)

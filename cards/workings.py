@@ -1,0 +1,114 @@
+"""How an answer was worked out, in one plain line: which file, which rows, and what of them."""
+
+from collections.abc import Iterable
+
+from analysis.data import Cell
+from analysis.results import Answer, Source
+from analysis.workings import Condition, Selection, Step, Subject
+from cards.numbers import format_column
+from cards.wording import clip, say
+
+MOST_SOURCES, MOST_SELECTIONS, MOST_LISTED = 20, 3, 4
+LONGEST_LINE = 700
+LIMITS = ("first", "last", "largest", "smallest")
+
+
+def line(answer: Answer) -> str:
+    if not answer.sources:
+        return say("no_source")
+    counts = {source.name: source.row_count for source in answer.sources}
+    selections = [each for each in answer.workings.selections if counts.keys() >= {*each.tables}]
+    # Rows that were only looked at say nothing beside rows that were summed up.
+    selections = [each for each in selections if each.steps or each.conditions]
+    by_tables: dict[str, list[str]] = {}
+    for each in selections[:MOST_SELECTIONS]:
+        whole = counts[each.tables[0]] if len(each.tables) == 1 else None
+        by_tables.setdefault(_and(each.tables), []).append(_selection(each, whole))
+    parts = [say("worked_from", tables=k, how="; ".join(v)) for k, v in by_tables.items()]
+    if left := len(selections[MOST_SELECTIONS:]):
+        parts.append(say("worked_more", count=left))
+    named = {name for each in selections for name in each.tables}
+    if others := [source for source in answer.sources if source.name not in named]:
+        parts.append(say("source", sources=_listed(map(_source, others), MOST_SOURCES)))
+    if later := answer.workings.later:
+        parts.append(say("worked_later", conditions=_listed(map(_condition, later))))
+    return clip(" ".join(parts), LONGEST_LINE)
+
+
+def _source(source: Source) -> str:
+    if source.row_count is None:
+        return source.name
+    return f"{source.name} ({say('rows', count=source.row_count)})"
+
+
+def _selection(selection: Selection, whole: int | None) -> str:
+    count = selection.row_count
+    if whole is None or count > whole:
+        rows = say("rows_joined", count=count)
+    else:
+        is_all = count == whole and not selection.conditions
+        rows = say("rows_all", count=count) if is_all else say("rows_of", count=count, whole=whole)
+    filters = [each for each in selection.conditions if each.test not in LIMITS]
+    if tests := [_condition(each, is_part=len(filters) > 1) for each in filters]:
+        rows = say("rows_where", rows=rows, conditions=_and(tests))
+    if limits := [_condition(each) for each in selection.conditions if each.test in LIMITS]:
+        rows = say("rows_limited", rows=rows, limits=_and(limits))
+    if blanks := [say("blank_in", count=n, column=name) for name, n in selection.blanks.items()]:
+        rows += f" ({_listed(blanks)})"
+    # A count is often only a check that there are rows at all.
+    steps = [step for step in selection.steps if step.how != "count" or step.by]
+    if not (steps := steps or selection.steps):
+        return rows
+    return say("steps_over", steps=_steps(steps), rows=rows)
+
+
+def _steps(steps: list[Step]) -> str:
+    by_groups: dict[str, list[str]] = {}
+    for step in steps:
+        said = say(f"step_{step.how}", subject=_subject(step.subject))
+        by_groups.setdefault(_and(map(_subject, step.by)), []).append(said)
+    return _listed(
+        say("step_by", step=_listed(said), groups=groups) if groups else _listed(said)
+        for groups, said in by_groups.items()
+    )
+
+
+def _condition(condition: Condition, *, is_part: bool = False) -> str:
+    parts = [_condition(part, is_part=True) for part in condition.parts]
+    if condition.test in ("all", "any"):
+        joined = _and(parts) if condition.test == "all" else say("or").join(parts)
+        return f"({joined})" if is_part else joined
+    values = [_value(each, condition.subject) for each in condition.values]
+    first, last = [*values, "", ""][:2]
+    key = "unrepeated_rows" if condition.test == "unrepeated" and not values else condition.test
+    return say(
+        f"test_{key}",
+        subject=_subject(condition.subject),
+        values=_listed(parts or values, joiner=say("or") if key != "unrepeated" else ", "),
+        first=first,
+        last=last,
+    )
+
+
+def _value(value: Cell | Subject, of: Subject) -> str:
+    if isinstance(value, Subject):
+        return _subject(value)
+    if isinstance(value, str):
+        return value if value[:4].isdigit() and value[4:5] == "-" else f"“{clip(value, 40)}”"
+    return format_column(of.column, [value])[0]
+
+
+def _subject(subject: Subject) -> str:
+    name = clip(subject.column, 60) or say("calculated")
+    return say(f"part_{subject.part}", column=name) if subject.part else name
+
+
+def _and(parts: Iterable[str]) -> str:
+    return say("and").join(parts)
+
+
+def _listed(parts: Iterable[str], most: int = MOST_LISTED, joiner: str = ", ") -> str:
+    unique = list(dict.fromkeys(parts))
+    return joiner.join(
+        unique[:most] + [say("more", count=len(unique) - most)] * bool(unique[most:])
+    )
