@@ -12,6 +12,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from analysis.libraries import needs_science
 from analysis.outcome import Outcome
 from analysis.results import Dataset, File, Note, Problem, main_table
 from analysis.sandbox.client import MB, Limits, Sandbox, Stopped
@@ -19,6 +20,7 @@ from analysis.sandbox.client import MB, Limits, Sandbox, Stopped
 log = logging.getLogger(__name__)
 
 LOAD, EXECUTE = "analysis.tables.job", "analysis.execute.job"
+SCIENCE = "analysis.execute.science"
 PACKING = 30
 
 
@@ -96,8 +98,9 @@ class Runner:
             files += [stack.enter_context(each.open("xb")).fileno() for each in sinks]
             memory = self.memory_mb * MB + mapped
             limits = Limits(self.seconds, memory, file_size=memory if sinks else 0)
+            job = SCIENCE if needs_science(code) else EXECUTE
             try:
-                return await self.sandbox.run(EXECUTE, request, files, limits, EXECUTED)
+                return await self.sandbox.run(job, request, files, limits, EXECUTED)
             except Stopped as stopped:
                 key = f"code_stopped_{stopped.reason}"
                 raise Problem(key, seconds=self.seconds, memory=self.memory_mb) from stopped

@@ -4,6 +4,7 @@ import importlib
 import io
 import pkgutil
 import zoneinfo
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 from zoneinfo._zoneinfo import ZoneInfo as PurePythonZone  # type: ignore[import-not-found]
@@ -27,10 +28,11 @@ def load_time_zones() -> list[zoneinfo.ZoneInfo]:
     return [kind(name) for name in zoneinfo.available_timezones() for kind in kinds]
 
 
-def import_whole(*packages: str) -> None:
+def import_whole(*packages: str, without: Collection[str] = ()) -> None:
     """Import each package with all below it, so that no lazy import needs to open a file."""
     for name in packages:
         with suppress(ImportError):  # parts for other systems, or for optional libraries
             folders = getattr(importlib.import_module(name), "__path__", [])
-            parts = [part.name for part in pkgutil.iter_modules(folders)]
-            import_whole(*(f"{name}.{p}" for p in parts if p not in ("tests", "__main__")))
+            for part in pkgutil.iter_modules(folders):
+                if part.name not in ("tests", "__main__", *without):
+                    import_whole(f"{name}.{part.name}", without=without)

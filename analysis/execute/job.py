@@ -24,7 +24,8 @@ NAMES: dict[str, Any] = {"pd": pd, "np": np, "plt": plt}
 
 # For a worker that can open no file: what pandas, NumPy and ordinary scripts import late.
 LATE_IMPORTS = """
-    _strptime bisect calendar collections csv dateutil decimal difflib encodings fractions heapq
+    _strptime bisect calendar collections contourpy csv dateutil decimal difflib encodings fractions
+    heapq
     itertools json matplotlib.cm matplotlib.dates matplotlib.patheffects mpl_toolkits.axes_grid1
     numpy.char numpy.fft numpy.lib numpy.linalg numpy.ma numpy.polynomial numpy.random numpy.rec
     numpy.strings pandas.api pandas.core pandas.io.formats pandas.plotting pandas.tseries pprint

@@ -7,6 +7,7 @@ import os
 import socket
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,7 @@ from analysis.sandbox.forks import ForkServer, library_folders
 
 Mode = Literal["landlock", "seccomp"]
 Reason = Literal["time", "memory", "output", "crash", "setup"]
+Jobs = tuple[str, ...]
 Result = TypeVar("Result")
 
 MB = 1 << 20
@@ -49,19 +51,22 @@ class Envelope(Data):
 
 
 class Sandbox:
-    """Libraries start loading at once; `async with` waits for them and for the self-test."""
+    """Libraries start loading at once; `async with` waits for them and for the self-test.
+
+    A job that is not among `jobs` gets a fork server of its own, when it is first asked for.
+    """
 
     def __init__(
         self, jobs: Sequence[str], runs: int = 1, modes: Sequence[Mode] = ("landlock", "seccomp")
     ) -> None:
         if sys.platform != "linux":
             raise Problem("not_linux")
-        self._jobs = [SELF_TEST, *jobs]
+        self._jobs = (SELF_TEST, *jobs)
         self._modes = modes
         self._places = asyncio.Semaphore(runs)
-        self._starting = asyncio.Lock()
+        self._starting: dict[Jobs, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.mode = modes[0]
-        self._server = self._new_server()
+        self._servers = {self._jobs: self._new_server(self._jobs)}
 
     async def __aenter__(self) -> Self:
         failures = []
@@ -70,11 +75,11 @@ class Sandbox:
             if not (failure := await self._self_test()):
                 return self
             failures.append(f"{mode} mode: {failure}")
-            self._server.close()
+            self._close()
         raise Problem("no_sandbox", why="; ".join(failures))
 
     async def __aexit__(self, *_: object) -> None:
-        self._server.close()
+        self._close()
 
     async def run(
         self,
@@ -92,35 +97,40 @@ class Sandbox:
             "cpu_seconds": math.ceil(limits.seconds) + 1,  # in case our own clock is held up
             "file_size": limits.file_size,
         }
-        async with self._places:
-            try:
-                reply = await self._exchange(json.dumps(order).encode(), files, limits)
-            except TimeoutError:
-                raise Stopped("time") from None
-            except OSError as error:
-                raise Stopped("crash", str(error)) from None
+        try:
+            reply = await self._dispatch(job, json.dumps(order).encode(), files, limits)
+        except TimeoutError:
+            raise Stopped("time") from None
+        except OSError as error:
+            raise Stopped("crash", str(error)) from None
         return _unpack(reply, expect)
 
-    async def _exchange(self, order: bytes, files: Sequence[int], limits: Limits) -> bytes:
-        async with self._starting:
-            if not self._server.alive:
-                self._server.close()
-                self._server = self._new_server()
-            await self._server.ready()
-        loop, reply = asyncio.get_running_loop(), bytearray()
-        with self._server.worker() as channel:
-            async with asyncio.timeout(limits.seconds):
-                socket.send_fds(channel, [b"."], files)
-                await loop.sock_sendall(channel, order)
-                channel.shutdown(socket.SHUT_WR)
-                while chunk := await loop.sock_recv(channel, MB):
-                    reply += chunk
-                    if len(reply) > limits.reply_size:
-                        raise Stopped("output")
-        return bytes(reply)
+    async def _dispatch(
+        self, job: str, order: bytes, files: Sequence[int], limits: Limits
+    ) -> bytes:
+        while True:
+            # Before taking a place, so that one server's start holds up no other server's runs.
+            server = await self._ready(self._jobs if job in self._jobs else (job,))
+            async with self._places:
+                if server.alive:  # it may have died during the wait for a place
+                    return await _exchange(server, order, files, limits)
 
-    def _new_server(self) -> ForkServer:
-        return ForkServer(self._jobs, library_folders() if self.mode == "landlock" else [])
+    async def _ready(self, jobs: Jobs) -> ForkServer:
+        async with self._starting[jobs]:
+            if jobs in self._servers and not self._servers[jobs].alive:
+                self._servers.pop(jobs).close()
+            if jobs not in self._servers:
+                self._servers[jobs] = self._new_server(jobs)
+            server = self._servers[jobs]
+            await server.ready()
+            return server
+
+    def _new_server(self, jobs: Jobs) -> ForkServer:
+        return ForkServer(jobs, library_folders() if self.mode == "landlock" else [])
+
+    def _close(self) -> None:
+        for server in self._servers.values():
+            server.close()
 
     async def _self_test(self) -> str:
         """Why this mode does not hold, if it does not."""
@@ -134,6 +144,22 @@ class Sandbox:
             except Stopped as stopped:
                 return str(stopped)
         return f"confined code could {', '.join(escapes)}" if escapes else ""
+
+
+async def _exchange(
+    server: ForkServer, order: bytes, files: Sequence[int], limits: Limits
+) -> bytes:
+    loop, reply = asyncio.get_running_loop(), bytearray()
+    with server.worker() as channel:
+        async with asyncio.timeout(limits.seconds):
+            socket.send_fds(channel, [b"."], files)
+            await loop.sock_sendall(channel, order)
+            channel.shutdown(socket.SHUT_WR)
+            while chunk := await loop.sock_recv(channel, MB):
+                reply += chunk
+                if len(reply) > limits.reply_size:
+                    raise Stopped("output")
+    return bytes(reply)
 
 
 def _unpack(reply: bytes, expect: TypeAdapter[Result]) -> Result:

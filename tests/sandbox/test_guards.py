@@ -82,10 +82,16 @@ def canaries(tmp_path_factory):
         yield SimpleNamespace(folder=folder, setup=setup, listeners=[tcp, udp, unix])
 
 
+@pytest.fixture(params=["", "import scipy\n"], ids=["ordinary", "science"])
+def opening(request):
+    """A first line that decides which fork server the code goes to."""
+    return request.param
+
+
 @pytest.mark.parametrize("probe", PROBES)
-async def test_a_probe_is_refused(runner, canaries, probe):
+async def test_a_probe_is_refused(runner, canaries, opening, probe):
     before = (canaries.folder / "secret").stat()
-    outcome = await runner.execute(canaries.setup + PROBES[probe], [])
+    outcome = await runner.execute(opening + canaries.setup + PROBES[probe], [])
     assert outcome.error.startswith(("PermissionError", "RuntimeError", "ValueError: not allowed"))
     assert (canaries.folder / "secret").stat() == before
     assert sorted(path.name for path in canaries.folder.iterdir()) == ["secret", "socket"]
@@ -145,8 +151,8 @@ async def test_one_run_cannot_spoil_the_next(runner, sales):
     assert (await runner.execute("df.units.sum()", [sales])).value == 20
 
 
-async def test_runs_draw_different_random_numbers(runner):
-    code = "import random; [np.random.rand(), random.random()]"
+async def test_runs_draw_different_random_numbers(runner, opening):
+    code = opening + "import random; [np.random.rand(), random.random()]"
     first, second = [(await runner.execute(code, [])).value for _ in range(2)]
     assert first[0] != second[0] and first[1] != second[1]
 
@@ -201,7 +207,7 @@ async def test_a_runaway_does_not_hold_up_another_run(runner):
 
 
 async def test_a_fork_server_that_dies_is_replaced(runner):
-    server = runner.sandbox._server._process
+    server = runner.sandbox._servers[runner.sandbox._jobs]._process
     server.kill()
     server.wait()
     assert (await runner.execute("1 + 1", [])).value == 2
