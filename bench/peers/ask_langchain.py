@@ -8,6 +8,7 @@ import os
 import re
 
 import pandas as pd
+from langchain_core.agents import AgentAction, AgentFinish
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_experimental.agents import create_pandas_dataframe_agent
 from langchain_openai import ChatOpenAI
@@ -19,6 +20,13 @@ BARE = (
     "(Once you have worked it out, give only the bare value or list of values as the "
     "Final Answer, unless a format is given above.)"
 )
+
+
+def to_python(step: AgentAction | AgentFinish) -> AgentAction | AgentFinish:
+    """A small model writes prose in place of the only tool's name, and then no code ever runs."""
+    if isinstance(step, AgentAction):
+        step.tool = "python_repl_ast"
+    return step
 
 
 def start(file: str, calls: list[str]) -> Ask:
@@ -34,6 +42,7 @@ def start(file: str, calls: list[str]) -> Ask:
         # By default, one reply out of format ends the question.
         agent_executor_kwargs={"handle_parsing_errors": True},
     )
+    agent.agent.runnable |= to_python
     earlier: list[str] = []  # the agent has no memory of its own
 
     def ask(question: str) -> Reply:
