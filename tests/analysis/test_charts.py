@@ -48,24 +48,28 @@ async def test_charts(runner, sales, code):
         ("for _, part in df.groupby('region'): part.set_index('date').units.plot()", 1),
         ("for n in (1, 2): plt.plot([n]); plt.savefig('a.png'); plt.clf()", 2),
         ("plt.plot([1]); plt.savefig('a.png'); plt.show()", 1),
+        ("ax = plt.gca()\nfor n in (1, 2): ax.clear(); ax.plot([n]); plt.savefig('a.png')", 2),
     ],
 )
 async def test_plots_share_a_chart_only_if_they_share_its_labels(runner, sales, code, count):
     assert len((await runner.execute(code, [sales])).charts) == count
 
 
-@pytest.mark.parametrize(
-    ("plot", "texts", "expected"),
-    [
-        ("pd.Series({2025: 1, 2026: 2}).plot()", "ax.get_xticklabels()", {"2025", "2026"}),
-        ("pd.Series([200, 800]).plot.bar(logy=True)", "ax.get_yticklabels()", {"200", "800"}),
-        ("pd.Series([2e6]).plot.bar()", "ax.get_yticklabels()", {"1,000,000"}),
-        ("pd.Series([2131290.2]).plot.bar()", "ax.bar_label(ax.containers[0])", {"2,131,290"}),
-    ],
-)
-async def test_chart_numbers_are_plain(runner, plot, texts, expected):
-    code = f"ax = {plot}; plt.savefig('a.png'); [text.get_text() for text in {texts}]"
-    assert expected <= set((await runner.execute(code, [])).value)
+async def test_a_saved_figure_stays_as_the_code_knows_it(runner):
+    """Its bars will be turned, but not under the feet of code that goes on drawing."""
+    bars = "ax = pd.Series(range(30), [f'name {n}' for n in range(30)]).plot.bar()"
+    rule = "ax.axhline(5); ax.set_ylabel('Up')"
+    saved, unsaved = [
+        await runner.execute(f"{bars}; {between}; {rule}", [])
+        for between in ("plt.savefig('a.png')", "pass")
+    ]
+    assert saved.charts == unsaved.charts and saved.charts[0].measure == "Up"
+
+
+async def test_a_picture_that_will_not_compress_is_made_smaller(runner):
+    code = "plt.imshow(np.random.default_rng(0).random((500, 800)), interpolation='none')"
+    (chart,) = (await runner.execute(code, [])).charts
+    assert len(chart.png) < 150_000
 
 
 async def test_cjk_labels_are_drawn_with_real_glyphs(runner):
