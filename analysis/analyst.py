@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from analysis.checks.review import Result, Retry, Review, Run
+from analysis.checks.review import Retry, Review
+from analysis.checks.runs import Result, Run
 from analysis.model import Model
 from analysis.outcome import MOST_KEPT
-from analysis.prompts import ChatMessage
+from analysis.prompts import ChatMessage, words_of
 from analysis.results import Dataset, Note, Problem, Progress, unwatched
 from analysis.runner import Runner
-from analysis.scripts import code_in
+from analysis.scripts import code_in, with_result
 from analysis.transcript import Transcript
 
 MOST_STEPS = 5
@@ -42,17 +43,18 @@ class Inquiry:
         word: Callable[[Note], str],
         progress: Progress = unwatched,
     ) -> None:
-        self._model, self._runner, self._question, self._progress = (
-            model,
-            runner,
-            question,
-            progress,
-        )
+        self._model, self._runner = model, runner
+        self._question, self._progress = question, progress
         self._transcript = Transcript(model, voice, question.exchange, question.datasets, word)
         self._review = Review(question.exchange, question.datasets)
         self.model_calls = 0
 
     async def answer(self) -> Result:
+        if self._model.by_example:
+            asked = words_of(self._question.exchange[-1])
+            mentions = await self._runner.mentions(asked, self._question.datasets)
+            self._transcript.point_out(mentions)
+            self._review.hold_to_the_question(mentions)
         told: Counter[str] = Counter()
         best: Retry | None = None
         for step in range(1, MOST_STEPS + 1):
@@ -61,10 +63,9 @@ class Inquiry:
             reply = ""
             try:
                 reply = await self._reply()
-                code = code_in(reply)
-                return (
-                    self._review.code(await self._run(code)) if code else self._review.prose(reply)
-                )
+                if code := code_in(reply):
+                    return self._review.code(await self._run(code))
+                return self._review.prose(reply)
             except Retry as retry:
                 best = retry if best is None or retry.worth >= best.worth else best
                 told[retry.feedback] += 1
@@ -96,6 +97,7 @@ class Inquiry:
         if not question.datasets:
             raise Problem("no_file")
         self._progress(Note.of("step_running"))
+        code = with_result(code) if self._model.by_example else code
         may_keep = re.search(r"\bkeep\s*\(", code)
         sinks = [question.new_path() for _ in range(MOST_KEPT if may_keep else 0)]
         outcome = await self._runner.execute(code, question.datasets, question.now, sinks)

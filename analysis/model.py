@@ -69,6 +69,8 @@ class Model:
         """If `direct`, no proxy is used: one would carry a loopback call off the machine."""
         self.name, self.is_local, self.by_example = name, is_local, by_example
         self.room = int(context_tokens * LETTERS_IN_A_TOKEN)
+        # A small model runs on past its code, and makes up the result.
+        self._stop = ["\n```\n"] if by_example else openai.omit
         self._reading: set[asyncio.Task[None]] = set()
         self._client = openai.AsyncOpenAI(
             api_key=api_key,
@@ -108,7 +110,7 @@ class Model:
         try:
             # The client checks nothing in a reply, and gateways answer 200 with all sorts.
             response = await self._client.chat.completions.with_raw_response.create(
-                model=self.name, messages=_inert(messages)
+                model=self.name, messages=_inert(messages), stop=self._stop
             )
             return Completion.model_validate_json(response.content).choices[0]
         except openai.APIStatusError as error:

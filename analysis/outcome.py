@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, JsonValue
 from analysis.chart import MOST_CHARTS, MOST_PIXELS, Chart
 from analysis.data import Data
 from analysis.results import Answer, Dataset, File, Note, Source, Table
-from analysis.workings import Finding, Workings
+from analysis.workings import Finding, Words, Workings
 
 MOST_KEPT = 4
 PNG_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
@@ -37,6 +37,13 @@ def _lone_table(file: File) -> File:
     return File(name=table.name, main=table.name, tables=[plain])
 
 
+class Mention(Data):
+    """A cell that a question names."""
+
+    column: Words
+    value: Words
+
+
 class Outcome(Data):
     text: str = ""
     value: JsonValue = None
@@ -51,6 +58,7 @@ class Outcome(Data):
     workings: Workings = Workings()
     behind: Annotated[Table, AfterValidator(_rectangular)] | None = None
     findings: list[Finding] = Field([], max_length=200)
+    mentions: list[Mention] = Field([], max_length=10)
     kept: list[Annotated[File, AfterValidator(_lone_table)]] = Field([], max_length=MOST_KEPT)
 
     @property
@@ -64,7 +72,7 @@ class Outcome(Data):
         return self.has_result or self.is_blank or (is_silent and bool(self.charts or self.kept))
 
     def answer(
-        self, code: str, datasets: Sequence[Dataset], cautions: Sequence[Note] = ()
+        self, code: str | None, datasets: Sequence[Dataset], cautions: Sequence[Note] = ()
     ) -> Answer:
         sources = []
         for each in datasets:

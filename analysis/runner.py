@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from analysis.libraries import needs_science
-from analysis.outcome import Outcome
+from analysis.outcome import Mention, Outcome
 from analysis.results import Dataset, File, Note, Problem, main_table
 from analysis.sandbox.client import MB, Limits, Sandbox, Stopped
 
@@ -83,9 +83,25 @@ class Runner:
         sinks: Sequence[Path] = (),
     ) -> Outcome:
         """Run code on the files. What it keeps goes to `sinks`. Raises Problem at a limit."""
+        job = SCIENCE if needs_science(code) else EXECUTE
+        return await self._on_tables(job, {"code": code}, datasets, now, sinks)
+
+    async def mentions(self, question: str, datasets: Sequence[Dataset]) -> list[Mention]:
+        """The cells of the main table that a question names."""
+        if not main_table(datasets):
+            return []
+        return (await self._on_tables(EXECUTE, {"question": question}, datasets, None, ())).mentions
+
+    async def _on_tables(
+        self,
+        job: str,
+        task: dict[str, str],
+        datasets: Sequence[Dataset],
+        now: datetime | None,
+        sinks: Sequence[Path],
+    ) -> Outcome:
         main = main_table(datasets)
-        request = {
-            "code": code,
+        request = task | {
             "parts": _parts(datasets),
             "main": main.name if main else "",
             "most_cells": self.most_cells,
@@ -98,7 +114,6 @@ class Runner:
             files += [stack.enter_context(each.open("xb")).fileno() for each in sinks]
             memory = self.memory_mb * MB + mapped
             limits = Limits(self.seconds, memory, file_size=memory if sinks else 0)
-            job = SCIENCE if needs_science(code) else EXECUTE
             try:
                 return await self.sandbox.run(job, request, files, limits, EXECUTED)
             except Stopped as stopped:

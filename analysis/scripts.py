@@ -1,11 +1,14 @@
-"""Find the code in the model's reply."""
+"""Read the model's code without running it: find it in a reply, and see how it starts and ends."""
 
 import ast
 import re
 import textwrap
+from collections.abc import Iterator
 
 CODE_BLOCK = re.compile(
-    r"``` ?(?P<language>\w*)[ \t]*\r?\n(?P<code>.*?)(?:```[ \t\r]*$|\Z)", re.DOTALL | re.MULTILINE
+    r"(?P<fence>```|~~~) ?(?P<language>\w*)(?:[ \t]*\r?\n|(?<=python) )(?P<code>.*?)"
+    r"(?:^[ \t]*(?P=fence)|(?P=fence)[ \t\r]*$|\Z)",
+    re.DOTALL | re.MULTILINE,
 )
 OUR_NAMES = re.compile(r"\b(df|plt|pd)\b|\b(answer|print|keep)\(|\btables\[")
 
@@ -17,6 +20,57 @@ def code_in(reply: str) -> str:
     unnamed = [code for language, code in blocks if not language and OUR_NAMES.search(code)]
     bare = [reply] if OUR_NAMES.search(reply) and _parses(reply) else []
     return "\n".join(textwrap.dedent(code).strip() for code in python or unnamed[:1] or bare)
+
+
+def with_result(code: str) -> str:
+    """A small model cannot put output into words, so what it prints or last sets is its result."""
+    body = ast.parse(code).body if _parses(code) else []
+    printed = [each for statement in body if (call := _print_in(statement)) for each in call.args]
+    match body[-1:]:
+        case [ast.Expr(ast.JoinedStr() as sentence)]:
+            printed = [sentence]
+        case [ast.Expr() as last] if not _print_in(last):
+            return code
+        case [ast.Assign([ast.Name() as name])] if not printed and ".plot" not in code:
+            printed = [name]
+    if not (shown := dict(each for node in printed for each in _figures(node))):
+        return code
+    named = ", ".join(f"{name!r}: {value}" for name, value in shown.items())
+    value = f"{{{named}}}" if len(shown) > 1 else next(iter(shown.values()))
+    if len(printed) == 1 and isinstance(printed[0], ast.JoinedStr):  # its words may give a scale
+        return f"{code}\nanswer({ast.unparse(printed[0])}, value={value})"
+    return f"{code}\n{value}"
+
+
+def reads_df(tree: ast.Module) -> bool:
+    """False for code that starts by setting its own `df`: the newest file is then no source."""
+    for statement in tree.body:
+        uses = [n for n in ast.walk(statement) if isinstance(n, ast.Name) and n.id == "df"]
+        if uses:
+            sets = isinstance(statement, ast.Assign) and uses == statement.targets
+            return not sets
+    return False
+
+
+def _print_in(statement: ast.stmt) -> ast.Call | None:
+    match statement:
+        case ast.Expr(ast.Call(ast.Name("print")) as call):
+            return call
+    return None
+
+
+def _figures(node: ast.expr) -> Iterator[tuple[str, str]]:
+    """The name and code of each thing printed, to the places that it was printed to."""
+    match node:
+        case ast.JoinedStr(parts):
+            yield from (each for part in parts for each in _figures(part))
+        case ast.FormattedValue(value, _, spec):
+            name, places = ast.unparse(value), re.search(r"\.(\d)f", ast.unparse(spec or value))
+            yield name, f"round({name}, {places[1]})" if spec and places else name
+        case ast.Call(ast.Name("round"), [value, *_]):
+            yield ast.unparse(value), ast.unparse(node)
+        case _ if not isinstance(node, ast.Constant):
+            yield ast.unparse(node), ast.unparse(node)
 
 
 def _parses(text: str) -> bool:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 
 from analysis.model import Model
-from analysis.prompts import ChatMessage, opening, prompt
+from analysis.outcome import Mention
+from analysis.prompts import ChatMessage, opening, prompt, quoted, words_of
 from analysis.prompts.tables import columns_asked_for, describe
-from analysis.results import Dataset, Note
+from analysis.results import Column, Dataset, Note
 
 SMALLEST_ROOM = 4000  # characters
 DROPPED_AT_ONCE = 4  # turns; the start then changes seldom, and stays in the provider's cache
@@ -25,20 +26,30 @@ class Transcript:
     ) -> None:
         self._room, self._by_example = model.room, model.by_example
         self._voice, self._exchange, self._datasets, self._word = voice, exchange, datasets, word
+        self._shown = list(map(_with_fewer_figures, datasets)) if model.by_example else datasets
         self._steps: list[ChatMessage] = []
+        self._hints: list[str] = []
+
+    def point_out(self, mentions: Sequence[Mention]) -> None:
+        self._hints = [
+            prompt("mention", value=quoted(m.value), column=quoted(m.column)) for m in mentions
+        ]
 
     def add(self, reply: str, feedback: str) -> None:
         self._steps.append({"role": "assistant", "content": reply})
         self._steps.append({"role": "user", "content": feedback})
 
     def messages(self) -> list[ChatMessage]:
-        tables = describe(self._datasets, self._word, self._room // 3)
+        tables = describe(self._shown, self._word, self._room // 3)
         start = opening(self._voice, tables, by_example=self._by_example)
         if not self._exchange:
             return start
-        *earlier, question = self._exchange
-        if more := columns_asked_for(question["content"], self._datasets, tables):
-            question = {"role": "user", "content": f"{question['content']}\n\n{more}"}
+        *earlier, question = (
+            map(_as_in_examples, self._exchange) if self._by_example else self._exchange
+        )
+        more = columns_asked_for(words_of(question), self._datasets, tables)
+        lines = filter(None, [question["content"], more, *self._hints])
+        question = {"role": "user", "content": "\n".join(lines)}
         share = self._room // 3 // max(len(self._steps), 1)
         now = [question, *(_clipped(each, share) for each in self._steps)]
         return [*start, *_newest(earlier, self._room - _size(start) - _size(now)), *now]
@@ -48,6 +59,28 @@ class Transcript:
         size = _size(self.messages())
         self._room = min(self._room, size) // 2
         return self._room >= SMALLEST_ROOM // 4 and _size(self.messages()) < size
+
+
+def _with_fewer_figures(dataset: Dataset) -> Dataset:
+    """A small model is slow to read them, and copies them into its code."""
+
+    def plain(column: Column) -> Column:
+        common = column.common if (column.distinct or 99) <= 6 else []
+        ends = {} if column.type.startswith("date") else {"minimum": None}
+        return column.model_copy(update={"common": common, "mean": None, **ends})
+
+    tables = [t.model_copy(update={"columns": list(map(plain, t.columns))}) for t in dataset.tables]
+    return dataset.model_copy(update={"tables": tables})
+
+
+def _as_in_examples(turn: ChatMessage) -> ChatMessage:
+    """Shown a result after the code, a small model makes one up."""
+    code, fence, _ = turn["content"].partition("\n```\n")
+    return (
+        {"role": "assistant", "content": code + fence.rstrip()}
+        if turn["role"] == "assistant"
+        else turn
+    )
 
 
 def _newest(earlier: list[ChatMessage], room: int) -> list[ChatMessage]:

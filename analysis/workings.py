@@ -15,10 +15,12 @@ TestKind = Literal[
     "complete", "unrepeated", "first", "last", "largest", "smallest",
 ]  # fmt: skip
 How = Literal["sum", "mean", "median", "min", "max", "count", "filled", "distinct", "spread"]
-DatePart = Literal["", "year", "quarter", "month", "week", "day", "weekday", "hour", "period"]
+DatePart = Literal[
+    "", "year", "quarter", "month", "week", "day", "weekday", "weekday_number", "hour", "period"
+]
 FindingKind = Literal[
     "misspelt", "absent", "no_column", "spellings", "outside", "last_day", "multiplied", "lost",
-    "text_as_number", "wrong_type", "unmatched", "partial", "tie",
+    "text_as_number", "wrong_type", "unmatched", "partial", "tie", "assumed", "fraction", "nothing",
 ]  # fmt: skip
 
 
@@ -27,6 +29,7 @@ class Subject(Data):
 
     column: Words = ""
     part: DatePart = ""
+    is_adjusted: bool = False
 
 
 class Condition(Data):
@@ -74,3 +77,5 @@ class Workings(Data):
     selections: list[Selection] = []
     later: list[Condition] = []
     """Filters on what had been calculated from the rows."""
+    then: list[How] = []
+    """Averages of it."""

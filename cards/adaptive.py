@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from analysis.results import Answer, File, Table
 from cards import content, readings, workings
-from cards.elements import Json, actions, code, image, small, submit, tables, text
+from cards.elements import COLUMNS_ACROSS, Json, actions, code, image, small, submit, tables, text
 from cards.readings import Assumption, Button
 from cards.reply import Reply
 from cards.wording import clip, say, word
@@ -84,8 +84,6 @@ def _body(reply: Reply, room: Room) -> Iterator[Json]:
         yield from _notes(assumed, max(1, room.notes // len(reply.files)), reply.epoch)
     yield from _notes([Assumption(word(note)) for note in reply.notes], room.notes, reply.epoch)
     yield from _other_readings(reply, room)
-    if reply.answer and reply.answer.code:
-        yield from _workings(reply.answer, room)
     if reply.parting:
         yield text(reply.parting, spacing="Medium", italic=True)
 
@@ -98,6 +96,8 @@ def _answer(answer: Answer, room: Room) -> Iterator[Json]:
     yield from map(image, answer.charts)
     if answer.table:
         yield from _table(answer.table, room)
+    if answer.code:
+        yield from _workings(answer, room)
 
 
 def _table(table: Table, room: Room) -> list[Json]:
@@ -130,7 +130,7 @@ def _other_readings(reply: Reply, room: Room) -> Iterator[Json]:
 def _workings(answer: Answer, room: Room) -> Iterator[Json]:
     yield small(workings.line(answer), spacing="Default")
     if answer.behind:
-        rows = content.grid(answer.behind, min(room.rows, ROWS_BEHIND), min(room.columns, 7))
+        rows = content.grid(answer.behind, min(room.rows, ROWS_BEHIND), COLUMNS_ACROSS)
         yield from _folded("rows_behind", tables(rows))
     source = answer.code or ""
     cut = [small(say("code_cut"))] if len(source) > room.letters else []

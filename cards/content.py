@@ -31,8 +31,8 @@ def sentence(answer: Answer) -> str:
         shown = with_unit(value, answer.unit)
         if not text:
             return say("result_value", value=shown)
-        if not (answer.table or shown.casefold() in text.casefold() or any(map(str.isdigit, text))):
-            return f"{text} {shown}"  # a sentence such as "Total revenue:"
+        if text.rstrip().endswith((":", "：")) and not answer.table:
+            return f"{text.rstrip()} {shown}"  # a sentence such as "Total revenue:"
     if text:
         return text
     if answer.table and not answer.table.row_count:
@@ -122,7 +122,7 @@ def column_table(profile: Profile) -> Table:
 
 
 def buttons(reply: Reply) -> list[Button]:
-    if reply.meant:
+    if reply.meant and not reply.parting:
         return [
             Button(
                 say("ask_meant", value=clip(each, 40)),

@@ -75,4 +75,4 @@ def _number(number: Decimal, *, whole: bool, plain: bool) -> str:
 
 
 def _other(cell: Cell) -> str:
-    return "" if cell is None else str(cell)
+    return "" if cell is None else re.sub(r"^(\d{4}-\d\d-\d\d)T(?=\d\d:)", r"\1 ", str(cell))

@@ -31,6 +31,7 @@ def reply_json(reply: Reply, charts: Sequence[Path]) -> dict[str, Any]:
     table = answer.table if answer else None
     if table and len(table.rows) < table.row_count:
         words.append(say("rows_cut", shown=len(table.rows), total=table.row_count))
+    words += [workings.line(answer)] if answer and answer.code else []
     return {
         "status": reply.status,
         "text": "\n".join([*words, *_files(reply), *_afterwords(reply)]),
@@ -38,7 +39,6 @@ def reply_json(reply: Reply, charts: Sequence[Path]) -> dict[str, Any]:
         "table": table.model_dump(include={"columns", "rows"}) if table else None,
         "charts": [str(path) for path in charts],
         "code": answer.code if answer else None,
-        "workings": workings.line(answer) if answer and answer.code else None,
         "model_calls": reply.model_calls,
     }
 

@@ -1,6 +1,7 @@
 """How an answer was worked out, in one plain line: which file, which rows, and what of them."""
 
 from collections.abc import Iterable
+from itertools import groupby
 
 from analysis.data import Cell
 from analysis.results import Answer, Source
@@ -30,8 +31,11 @@ def line(answer: Answer) -> str:
     named = {name for each in selections for name in each.tables}
     if others := [source for source in answer.sources if source.name not in named]:
         parts.append(say("source", sources=_listed(map(_source, others), MOST_SOURCES)))
-    if later := answer.workings.later:
-        parts.append(say("worked_later", conditions=_listed(map(_condition, later))))
+    for is_limit, run in groupby(answer.workings.later, lambda each: each.test in LIMITS):
+        key = "worked_later_limited" if is_limit else "worked_later"
+        parts.append(say(key, conditions=_listed(map(_condition, run))))
+    if then := [say(f"step_{how}", subject=say("those_results")) for how in answer.workings.then]:
+        parts.append(say("worked_then", steps=_listed(then)))
     return clip(" ".join(parts), LONGEST_LINE)
 
 
@@ -48,11 +52,10 @@ def _selection(selection: Selection, whole: int | None) -> str:
     else:
         is_all = count == whole and not selection.conditions
         rows = say("rows_all", count=count) if is_all else say("rows_of", count=count, whole=whole)
-    filters = [each for each in selection.conditions if each.test not in LIMITS]
-    if tests := [_condition(each, is_part=len(filters) > 1) for each in filters]:
-        rows = say("rows_where", rows=rows, conditions=_and(tests))
-    if limits := [_condition(each) for each in selection.conditions if each.test in LIMITS]:
-        rows = say("rows_limited", rows=rows, limits=_and(limits))
+    for is_limit, run in groupby(selection.conditions, lambda each: each.test in LIMITS):
+        conditions = list(run)
+        said = _and(_condition(each, is_part=len(conditions) > 1) for each in conditions)
+        rows = say("rows_limited" if is_limit else "rows_where", rows=rows, conditions=said)
     if blanks := [say("blank_in", count=n, column=name) for name, n in selection.blanks.items()]:
         rows += f" ({_listed(blanks)})"
     # A count is often only a check that there are rows at all.
@@ -100,6 +103,7 @@ def _value(value: Cell | Subject, of: Subject) -> str:
 
 def _subject(subject: Subject) -> str:
     name = clip(subject.column, 60) or say("calculated")
+    name = say("adjusted", column=name) if subject.is_adjusted else name
     return say(f"part_{subject.part}", column=name) if subject.part else name
 
 

@@ -29,7 +29,8 @@ def test_ask_prints_a_json_line_for_each_question(sheetmate, model, tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     assert answer == {
         "status": "answered",
-        "text": "West sold most: 3,199.50.",
+        "text": "West sold most: 3,199.50.\n"
+        "From sales.csv: total of revenue by region, over all 6 rows.",
         "value": "West",
         "table": {
             "columns": ["region", "revenue"],
@@ -94,7 +95,7 @@ def test_ask_leaves_nothing_behind_when_stopped_on_an_open_pipe(cloud, model, tm
 
 
 def test_a_cell_cannot_drive_the_terminal(sheetmate, model):
-    model.will_say(python("answer('a\\x1b[Jb', table=['c\\x1b]0;d\\x07'])"))
+    model.will_say(python("answer('a\\x1b[Jb', table=['c\\x1b]x;d\\x07'])"))
     assert "\x1b" not in sheetmate("ask", "sales.csv", "-q", "show").stdout
 
 

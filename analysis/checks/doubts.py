@@ -1,7 +1,6 @@
 """Decide what to do about each thing that a run noticed."""
 
 import re
-from collections.abc import Iterator
 
 from analysis.outcome import Outcome
 from analysis.results import Note, Problem
@@ -9,6 +8,7 @@ from analysis.workings import Finding
 
 # These are facts of the file, which no other code would change.
 ONLY_SAID = {"partial", "tie", "unmatched"}
+LACKING = {"absent", "misspelt", "no_column"}
 # How Python writes a result that is missing or is a whole Series, and an f-string without its f.
 NO_VALUE = re.compile(r"\b(nan|NaT|inf|dtype: \w+)\b|<NA>|\{[a-z_][^{}'\"]*\}")
 
@@ -27,7 +27,7 @@ def findings(outcome: Outcome, question: str) -> list[Finding]:
     is_empty = any(not each.row_count for each in outcome.workings.selections)
     found = [
         each
-        for each in [*outcome.findings, *_ties(outcome)]
+        for each in outcome.findings
         if each.kind != "absent" or is_empty or outcome.error or is_asked(each, question)
     ]
     # One join is one finding, and the one that names a column says most.
@@ -36,13 +36,14 @@ def findings(outcome: Outcome, question: str) -> list[Finding]:
 
 
 def is_asked(finding: Finding, question: str) -> bool:
-    return finding.value.casefold() in question.casefold()
+    return bool(re.search(rf"(?<![a-z]){re.escape(finding.value)}", question, re.IGNORECASE))
 
 
 def was_replaced(finding: Finding, question: str) -> bool:
     """True if the asker's own word is not in the file. A difference of case is no news."""
     is_only_case = finding.value.casefold() in map(str.casefold, finding.others)
-    return is_asked(finding, question) and not is_only_case
+    is_lacking = finding.kind in LACKING and not finding.elsewhere
+    return is_lacking and is_asked(finding, question) and not is_only_case
 
 
 def spoils(finding: Finding, outcome: Outcome) -> bool:
@@ -50,16 +51,24 @@ def spoils(finding: Finding, outcome: Outcome) -> bool:
     if finding.kind in ("absent", "outside"):  # a count of none is true, but a total of 0 is not
         selections = outcome.workings.selections
         is_void = outcome.is_blank or any(each.is_total_of_nothing for each in selections)
+        hows = {step.how for each in selections for step in each.steps}
+        is_void |= hows == {"sum"} and (outcome.value == 0 or shows_zero(outcome))
         return is_void or (bool(finding.elsewhere) and any(not x.row_count for x in selections))
-    return finding.kind in ("misspelt", "text_as_number", "wrong_type")
+    return finding.kind in ("misspelt", "text_as_number", "wrong_type", "fraction")
+
+
+def shows_zero(outcome: Outcome) -> bool:
+    return bool(re.search(r"(?<![\d.,:/-])0([.,]0+)?(?![.,]?\d)", outcome.text))
 
 
 def missing_value(outcome: Outcome) -> str:
     """What would be shown where a value belongs, if anything."""
     if found := NO_VALUE.search(outcome.text or str(outcome.value)):
         return found[0]
-    rows = outcome.table.rows if outcome.table and not outcome.text else []
-    has_only_labels = rows and all(row[-1] is None for row in rows) and len(rows[0]) <= 2
+    rows = outcome.table.rows if outcome.table and not re.search(r"\d", outcome.text) else []
+    has_only_labels = (
+        rows and all(row[-1] in (None, "inf", "-inf") for row in rows) and len(rows[0]) <= 2
+    )
     is_lookup = any(each.conditions and not each.steps for each in outcome.workings.selections)
     is_blank = outcome.is_blank and not outcome.text
     return "nan" if is_blank or (has_only_labels and not is_lookup) else ""
@@ -83,14 +92,3 @@ def note_on(finding: Finding) -> Note:
         first=first,
         last=last,
     )
-
-
-def _ties(outcome: Outcome) -> Iterator[Finding]:
-    """A ranking's first is named as the winner, though the second has the same figure."""
-    table = outcome.table
-    if not table or len(table.columns) != 2 or not table.rows[1:] or outcome.findings:
-        return
-    level = [str(label)[:80] for label, figure in table.rows if figure == table.rows[0][1]]
-    is_level = table.rows[1][1] == table.rows[0][1] and outcome.value == table.rows[0][0]
-    if is_level and level[1] not in outcome.text:
-        yield Finding(kind="tie", count=len(level), others=level[:8])

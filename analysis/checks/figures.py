@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 
 # Digits that continue a Latin word (Q3, H1) are part of a name, unless that is a currency's.
@@ -11,7 +11,20 @@ NUMBER = re.compile(
     r"(?:(?<![A-Za-z_\d])|(?<=USD|EUR|GBP|JPY|KRW|CNY|CHF|INR|RMB)|(?<=\bRs))"
     r"(?:\d+(?:(?:[.,]|[ '’](?=\d{3}\b))\d+)*|(?<=[\s=<>])\.\d+)(?:e[+-]?\d+)?"
 )
-LIST_MARKER = re.compile(r"^\s*\d{1,2}[.)]\s|(?<=[:;.] )\(?\d\)\s", re.MULTILINE)
+# The numbers of a list, and places in a ranking.
+NO_FIGURE = re.compile(
+    r"^\s*\d{1,2}[.)]\s|(?<=[:;.] )\(?\d\)\s|\b[Tt]op (3|\d?[05])\b(?![%.,]?\d|%)"
+    r"|(?<!\d)1\w{1,2}(あたり|当たり|당)|(?<![\d.,])(-1|0) (to|and) \+?1(?![.,]?\d)|\b(to|of) 100%"
+    r"|(?<!\d)[123](位|위|st\b|nd\b|rd\b)|\d\d?[〜~-]\d\d?[月월]|(#|No\. ?|第)[123](?![\d.,])",
+    re.MULTILINE,
+)
+ROW_LABEL = re.compile(r"^\d{1,3}(?= {2,}\S)", re.MULTILINE)
+MONTH_ENDS = {Decimal(day) for day in (1, 28, 29, 30, 31)}
+HEDGE = re.compile(r"(about|almost|around|nearly|roughly|etwa|rund|environ|[約约약~]) ?\W?$", re.I)
+CONVENTIONS = re.compile(
+    r"significan|confidence|interval|\bCI\b|p-value|有意|유의|显著", re.IGNORECASE
+)
+LEVELS = re.compile(r"(?<![\d.,])(0\.05|9?5 ?%)(?![\d]| of)")
 MONTH = r"(?:Jan|Feb|M[aä]r|Apr|Ma[yi]|Jun|Jul|Aug|Sep|O[ck]t|Nov|De[cz])(?:[a-z]{0,6}|\.)"
 DAYS = r"\d\d?(?:st|nd|rd|th|\.)?(?:(?:\s?[-–]\s?| to | and )\d\d?(?:st|nd|rd|th|\.)?)?"
 DATE = re.compile(
@@ -48,29 +61,60 @@ LARGEST_LOOSE_WORD = 10  # "one of the two" is more often grammar than a figure
 class Known:
     """The figures in some text. The parts of its dates support only dates, and years."""
 
-    def __init__(self, text: str) -> None:
-        text = _plain(text)
+    def __init__(self, text: str, counts: Collection[int] = ()) -> None:
+        """`counts`, such as that of the columns, support no percentage and no decimal."""
+        text, self._counts = _plain(text), {form for n in counts for form in (f"{n}", f"{n:,}")}
         self._in_dates = {n for date in DATE.finditer(text) for n in _parts(date[0])}
+        self._text = text
+        self._labels = set(ROW_LABEL.findall(text))
+        self._counts |= self._labels
+        text = ROW_LABEL.sub("", text)
         numbers = {n for m in NUMBER.finditer(DATE.sub(" ", text)) for n in _every_reading(m[0])}
-        self._numbers = sorted(numbers | {n for n in self._in_dates if n > 1000})
+        self._numbers = sorted(numbers)
+        self._counts |= {str(n) for n in self._in_dates if n > 1000}
 
     def unsupported(self, text: str) -> list[str]:
         """Numbers in `text` that are not known, allowing for rounding and a stated scale."""
-        text = LIST_MARKER.sub("", _plain(text))
-        known = self._in_dates.union(self._numbers)
+        text = NO_FIGURE.sub("", _plain(text))
+        text = LEVELS.sub("", text) if CONVENTIONS.search(text) else text
+        known = self._in_dates.union(self._numbers, MONTH_ENDS, *map(_parts, self._labels))
         dates = [m[0] for m in DATE.finditer(text) if not known.issuperset(_parts(m[0]))]
         text = DATE.sub(" ", text)
-        return dates + [m[0] for m in NUMBER.finditer(text) if not self._has(m[0], text[m.end() :])]
+        return dates + [match[0] for match in NUMBER.finditer(text) if not self._has(match)]
 
-    def _has(self, written: str, after: str) -> bool:
-        scales = [power for word, power in SCALES.items() if re.match(rf"\s*({word})", after, re.I)]
+    def unfounded_scales(self, followers: list[str]) -> list[str]:
+        """Such as a "million" typed after a figure that nothing has divided."""
+        scaled = ((after, _scales(after)) for after in followers)
+        return [after.split()[0] for after, to in scaled if not self._may_be_scaled(Decimal(1), to)]
+
+    def _has(self, match: re.Match[str]) -> bool:
+        written, after = match[0], match.string[match.end() :]
+        before = match.string[max(0, match.start() - 20) : match.start()]
+        least = 100 if HEDGE.search(before) else 1000
+        scales = _scales(after)
+        if re.sub("[. '’](?=\\d{3})", ",", written) in self._counts and not scales:
+            return True
+        if re.search(r"\bp ?< ?$", before) and re.fullmatch(r"0?\.0*[15]", written):
+            return any(0 < number <= Decimal(written) for number in self._numbers)
         if not (readings := list(_readings(written))):  # not one number: 1,2,3
             return set(self._numbers).issuperset(_parts(written))
-        return any(self._rounds_to(figure, power) for figure in readings for power in [0, *scales])
+        return any(
+            self._rounds_to(figure, power, least)
+            for figure in readings
+            for power in [*scales, *[0] * self._may_be_scaled(figure, scales)]
+        )
 
-    def _rounds_to(self, figure: Decimal, power: int) -> bool:
+    def _may_be_scaled(self, figure: Decimal, scales: list[int]) -> bool:
+        """Whether the output may be in the stated scale already, such as in thousands."""
+        if not scales or (scales[0] < 0 and figure >= 1):
+            return True
+        words = "|".join(word for word, power in SCALES.items() if power in scales)
+        is_named = re.search(rf"(?<![a-z])({words})", self._text, re.IGNORECASE)
+        return bool(is_named) or Decimal(10) ** abs(scales[0]) in self._numbers
+
+    def _rounds_to(self, figure: Decimal, power: int, least: int) -> bool:
         last_place = int(figure.as_tuple().exponent)
-        if last_place == 0 and figure >= 1000 and not 1900 <= figure <= 2100:
+        if last_place == 0 and figure >= least and not 1900 <= figure <= 2100:
             # 1,235,000 is rounded too, down to two digits.
             last_place = min(int(figure.normalize().as_tuple().exponent), figure.adjusted() - 1)
         half_step, middle = Decimal(5).scaleb(last_place - 1 + power), figure.scaleb(power)
@@ -78,9 +122,14 @@ class Known:
         return place < len(self._numbers) and self._numbers[place] <= middle + half_step
 
 
+def _scales(after: str) -> list[int]:
+    return [power for word, power in SCALES.items() if re.match(rf"\s*({word})", after, re.I)]
+
+
 def _plain(text: str) -> str:
     """With ordinary digits for full-width ones, for 1億2000万 and for "forty"."""
     text = unicodedata.normalize("NFKC", re.sub("[²³¹]", "", text))
+    text = re.sub(r"(?<=[万만億억])( ?\d)[千천]", r"\g<1>000", text)
     return SPELT.sub(_spelt, COMPOUND.sub(_compound, text))
 
 

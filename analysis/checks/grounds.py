@@ -2,31 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from analysis.checks import claims
 from analysis.checks.figures import Known
-from analysis.checks.typed import Script
+from analysis.checks.shape import Shape
+from analysis.checks.typed import GAP, Script, Text
 from analysis.outcome import Outcome
-from analysis.prompts import ChatMessage
-from analysis.results import Dataset, tables_in
+from analysis.prompts import ChatMessage, prompt
+from analysis.results import Dataset
+from analysis.workings import Finding
 
-# Each of these has letters that no other language of the list uses.
-SCRIPTS = {
-    "Japanese": "[\u3040-\u30ff]",
-    "Korean": "[\uac00-\ud7af]",
-    "Chinese": "[\u4e00-\u9fff]",
-    "the question's language": "[\u0370-\u06ff\u0900-\u0e7f]",
-}
+CALENDAR = {*range(13), 24, 28, 30, 31, 52, 60, 360, 365, 365.25, 3600, 86400}
+CUSTOMARY = CALENDAR | {0.5, 1.5, 1.96, 2.5, 1024, *(10.0**n for n in range(-12, 13) if n != -1)}
 
 
-class Guesses(NamedTuple):
+@dataclass(frozen=True)
+class Guesses:
     figures: list[str]
     """Numbers, names and currency signs."""
     claims: list[str]
 
-    @property
-    def any(self) -> bool:
+    def __bool__(self) -> bool:
         return bool(self.figures or self.claims)
 
 
@@ -34,85 +31,99 @@ class Grounds:
     """The conversation and the tables' shape; then whatever this turn's steps have shown."""
 
     def __init__(self, exchange: Sequence[ChatMessage], datasets: Sequence[Dataset]) -> None:
-        self._columns = [column for table in tables_in(datasets) for column in table.columns]
+        self._shape = Shape(datasets)
         self._questions = [each["content"] for each in exchange if each["role"] == "user"]
-        self._history = [*(each["content"] for each in exchange), *_shapes(datasets)]
-        self._shown: list[str] = []
-        self._has_looked = False
+        self._history = [each["content"] for each in exchange]
+        self._results = [each["content"] for each in exchange if each["role"] == "assistant"]
+        self._results = [each for each in self._results if each.startswith("```")]
+        self._printed: list[str] = []
+        self._told: list[str] = []
 
     def add(self, feedback: str) -> None:
-        self._shown.append(feedback)
+        self._told.append(feedback)
 
     def add_look(self, script: Script, outcome: Outcome) -> None:
         """A figure that was typed into `print` is no better for having been printed."""
-        printed, known = outcome.printed, self._known(script.parameters)
-        for guess in known.unsupported(" | ".join(text.words for text in script.printed)):
+        printed = outcome.printed
+        for guess in self._figures(_all(script.printed), script.parameters):
             printed = re.sub(rf"(?<![\d.,]){re.escape(guess)}(?:\.0+)?(?![.,]?\d)", " ", printed)
-        self._shown += [printed, *script.parameters, *_counts(outcome)]
-        self._has_looked = True
+        self._printed.append(printed)
+        self._told += [*script.parameters, *_limits(outcome)]
 
     def in_prose(self, text: str) -> Guesses:
-        evidence = "\n".join([*self._history, *self._shown])
-        figures = self._known([]).unsupported(text)
-        figures += claims.unsupported_names(text, evidence, self._columns, may_list=True)
-        figures += claims.foreign_currencies(text, self._columns, evidence)
-        found = list(claims.contradictions(text))
-        if not (self._has_looked or self._questions[1:]):  # nothing has been computed yet
-            found += claims.winners(text, self._columns)
+        columns, evidence = self._shape.columns, self._evidence()
+        figures = self._figures(text, []) + claims.foreign_currencies(text, columns, evidence)
+        found = [*claims.contradictions(text), *claims.reversed_signs(text, self._printed)]
+        if self._printed or self._results:
+            figures += claims.unsupported_names(text, evidence, columns, may_list=True)
+        elif statements := claims.statements(text):  # nothing has been computed yet
+            figures += claims.unsupported_names(statements, evidence, columns, may_list=True)
+            found += claims.winners(statements, columns) + claims.movements(statements)
         return Guesses(figures, found)
 
-    def in_code(self, script: Script, outcome: Outcome) -> tuple[Guesses, Guesses]:
-        """Those in what it says, and those in what it draws."""
-        known = self._known([*script.parameters, *_counts(outcome)])
+    def in_code(self, script: Script, outcome: Outcome) -> dict[str, Guesses]:
+        """By the part of the answer that they are in."""
+        self._shape.sizes += [outcome.table.row_count] if outcome.table else []
+        found = {part: self._in(texts, script, outcome) for part, texts in script.parts.items()}
+        if denied := list(claims.contradictions(outcome.text)):
+            found["text"] = Guesses(found["text"].figures if "text" in found else [], denied)
+        is_given = outcome.used and outcome.value is not None and not self._printed
+        if script.typed_value and is_given and not found["value"]:
+            found["value"] = Guesses([str(outcome.value)[:80]], [])
+        return {part: guesses for part, guesses in found.items() if guesses}
+
+    def is_outdated(self, text: str) -> bool:
+        """True if a figure is known only from a result whose table has changed since."""
+        fresh = [each for each in self._history if not each.endswith(prompt("outdated"))]
+        if len(fresh) == len(self._history):
+            return False
+        known = Known(
+            "\n".join([*fresh, *self._printed, *self._told, self._shape.facts]), self._shape.sizes
+        )
+        return bool(
+            set(known.unsupported(text)) - set(Known("\n".join(self._history)).unsupported(text))
+        )
+
+    def assumed(self, script: Script, said: str) -> list[Finding]:
+        """Numbers that the calculation rests on, and that nobody gave it or is told of."""
+        known, found = Known("\n".join([*self._history, *self._printed, said])), []
+        for number in sorted(set(script.factors()) - CUSTOMARY)[:20]:
+            # A rise of 7% is written as 1.07 or 0.07, and 5 million in full.
+            forms = [number, abs(number - 1), number * 100, abs(number - 1) * 100]
+            forms += [number / 10**power for power in (3, 4, 6, 8, 9) if number >= 10**power]
+            if all(known.unsupported(f"{form:.8f}") for form in forms):
+                found.append(Finding(kind="assumed", value=f"{number:,}"))
+        return found[:3]
+
+    def _in(self, texts: list[Text], script: Script, outcome: Outcome) -> Guesses:
+        columns, certain = self._shape.columns, [each for each in texts if not each.is_chosen]
         # An earlier answer's table names every region, which is no ground for picking one now.
-        named = "\n".join([*self._questions, *script.parameters, *self._shown])
-        found = []
-        for texts in (script.said, script.drawn):
-            everything = " | ".join(text.words for text in texts)
-            certain = [text.words for text in texts if not text.is_chosen]
-            figures = known.unsupported(everything)
-            figures += claims.unsupported_names(" | ".join(certain), named, self._columns)
-            figures += claims.foreign_currencies(everything, self._columns, named)
-            found.append(Guesses(figures, [] if self._has_looked else self._claims(certain)))
-        found[0].claims.extend(claims.contradictions(outcome.text))
-        return found[0], found[1]
+        named = "\n".join([*self._questions, *script.parameters, *self._printed, *self._told])
+        figures = self._figures(_all(texts), [*script.parameters, *_limits(outcome)])
+        if GAP in _all(texts):
+            evidence = self._evidence(self._shape.facts, *script.parameters)
+            figures += Known(evidence).unfounded_scales(_all(texts).split(GAP)[1:])
+        figures += claims.unsupported_names(_all(certain), named, columns)
+        figures += claims.foreign_currencies(_all(texts), columns, named)
+        has_seen_it = self._printed and outcome.is_final and not self._figures(outcome.text, [])
+        sentences = [] if has_seen_it else [each.words for each in certain]
+        return Guesses(figures, [c for each in sentences for c in claims.typed(each, columns)])
 
-    def language_missed(self, text: str) -> str:
-        """The asker's language, if its letters are not in the reply. Latin ones tell nothing."""
-        question = self._questions[-1].partition("\n")[2] or self._questions[-1]
-        latin = len(re.findall("[A-Za-z]+", question))
-        for language, letter in SCRIPTS.items():
-            if len(re.findall(letter, question)) > 2 * latin:
-                is_english = len(re.findall(r"\b[a-z]+\b", text)) >= 2
-                return language if is_english and not re.search(letter, text) else ""
-        return ""
+    def _figures(self, text: str, more: Sequence[str]) -> list[str]:
+        if not text:
+            return []
+        known = Known(self._evidence(self._shape.facts, *more), self._shape.sizes)
+        return known.unsupported(self._shape.without_names(text))
 
-    def _claims(self, sentences: list[str]) -> list[str]:
-        # A lone word is a column's name or a label.
-        sentences = [each for each in sentences if " " in each or not each.isascii()]
-        for name in (column.name for column in self._columns if " " in column.name):
-            sentences = [each.replace(name, "it") for each in sentences]
-        return [
-            claim
-            for each in sentences
-            for claim in [*claims.unfounded(each), *claims.winners(each, self._columns)]
-        ]
-
-    def _known(self, more: Sequence[str]) -> Known:
-        return Known("\n".join([*self._history, *self._shown, *more]))
+    def _evidence(self, *more: str) -> str:
+        return "\n".join([*self._history, *self._printed, *self._told, *more])
 
 
-def _shapes(datasets: Sequence[Dataset]) -> list[str]:
-    """Names, sizes and periods, which a sentence may state without computing them."""
-    facts = [str(len(parts)) for d in datasets for parts in (d.tables, d.members) if parts[1:]]
-    for profile in tables_in(datasets):
-        dates = [column for column in profile.columns if column.type in ("date", "datetime")]
-        facts += [profile.name, str(profile.row_count), str(len(profile.columns))]
-        facts += [str(end) for column in dates for end in (column.minimum, column.maximum)]
-        # A wide file may number its columns, and so hold every small number.
-        facts += [column.name for column in profile.columns[:100]]
-    return facts
+def _all(texts: Sequence[Text]) -> str:
+    return " | ".join(text.words for text in texts)
 
 
-def _counts(outcome: Outcome) -> list[str]:
-    return [str(outcome.table.row_count)] if outcome.table else []
+def _limits(outcome: Outcome) -> list[str]:
+    """The first and last days that its filters came to."""
+    conditions = (each for chosen in outcome.workings.selections for each in chosen.conditions)
+    return [str(end) for each in conditions if each.test == "between" for end in each.values]

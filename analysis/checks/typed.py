@@ -1,18 +1,20 @@
-"""Read code without running it, to tell what it typed into its output from what it computed."""
+"""Tell what code types into its output from what it computes."""
 
 import ast
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-DATA = {"df", "tables", "set_aside", "files", "today", "read_csv", "now"}
+from analysis.checks.flow import Flow, is_number, name_of
+
 PLACEHOLDER = re.compile(r"\{[^{}]*\}|%[\d.]*[dfs]")
 GAP = "{}"
-# These hand on what they are given. The second kind take only their first argument to show.
-WRAPPERS = {"DataFrame", "Series", "array", "dict", "format", "join", "list", "zip"}
+# The first kind hand on all that they are given, the second its first part, the third their owner.
+WRAPPERS = {"DataFrame", "Series", "array", "dedent", "dict", "format", "join", "list", "zip"}
 CONVERTERS = {"abs", "float", "int", "round", "str"}
-TITLES = {"annotate", "set_title", "suptitle", "title"}
+TEXT_METHODS = {"capitalize", "lstrip", "replace", "rstrip", "strip", "translate"}
+LABELS = {"annotate", "set_title", "suptitle", "text", "title", "xlabel", "ylabel"}
+LABELS |= {"set_xlabel", "set_ylabel"}
 DRAWINGS = {"bar", "barh", "pie", "plot", "scatter"}
 LOOKS = {"alpha", "axis", "ddof", "figsize", "fontsize", "random_state", "rot", "rotation", "width"}
 
@@ -27,162 +29,155 @@ class Text(NamedTuple):
 
 class Script:
     def __init__(self, code: str) -> None:
-        self._tree = ast.parse(code)
-        self._values: dict[str, list[tuple[ast.expr, list[ast.expr]]]] = defaultdict(list)
-        self._calls: list[tuple[ast.Call, list[ast.expr]]] = []
-        self._gather(self._tree, [])
-        self._computed = set(DATA)
-        while more := self._newly_computed():
-            self._computed |= more
+        self._flow = Flow(code)
         self._shown: set[ast.AST] = set()
-        self.said = list(self._outputs("answer")) or list(self._last_expression())
-        self.printed = list(self._outputs("print"))
-        self.drawn = list(self._drawn())
-        self.parameters = list(dict.fromkeys(self._parameters(self._tree)))
+        self.typed_value = False
+        """The value that it gives to `answer` is the same whatever the data."""
+        self.parts = self._answer() or self._last_expression()
+        """Of the sentence, the value and the table."""
+        self.parts["charts"] = list(self._drawn())
+        self.printed = [
+            text
+            for call, guards in self._flow.calls
+            for each in (call.args if name_of(call.func) == "print" else [])
+            for text in self._texts(each, self._flow.is_chosen(guards), set())
+        ]
+        self.parameters = list(dict.fromkeys(self._parameters(self._flow.tree)))
         """What it computes with, such as a threshold, which a sentence may repeat."""
 
-    def _gather(self, node: ast.AST, guards: list[ast.expr]) -> None:
-        """Note each value that a name can take, with the tests on which that depends."""
-        for target, value in _bindings(node):
-            for name in _names(target):
-                self._values[name].append((value, guards))
-        if isinstance(node, ast.Call):
-            self._calls.append((node, guards))
-        test = getattr(node, "test", None) or getattr(node, "iter", None)
-        if isinstance(node, ast.FunctionDef | ast.ExceptHandler | ast.match_case):
-            test = ast.Name("df")  # when it runs is not known
-        for child in ast.iter_child_nodes(node):
-            self._gather(child, [*guards, test] if test and child is not test else guards)
+    def factors(self) -> Iterator[float]:
+        """Typed numbers that it adds to the data or scales it by, such as an exchange rate."""
+        for node in ast.walk(self._flow.tree):
+            given = [each for each in self._mixed_in(node) if not self._flow.is_computed(each)]
+            for value in (value for each in given for value in self._flow.resolved(each)):
+                parts = getattr(value, "values", None) or getattr(value, "elts", [value])
+                numbers = (getattr(part, "value", None) for part in parts)
+                yield from (n for n in numbers if isinstance(n, int | float) and abs(n) < 1e30)
 
-    def _newly_computed(self) -> set[str]:
-        return {
-            name
-            for name, values in self._values.items()
-            if name not in self._computed
-            and any(self._is_computed(value, *guards) for value, guards in values)
-        }
+    def _mixed_in(self, node: ast.AST) -> list[ast.expr]:
+        match node:
+            case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() | ast.Div(), right):
+                return [left, right] if self._flow.is_computed(node) else []
+            case ast.Call(ast.Attribute(attr="map" | "assign"), args, keywords):
+                return [*args, *(keyword.value for keyword in keywords)]
+            case ast.Call(ast.Name("keep"), [_, table]):
+                return [ast.List([part for part in ast.walk(table) if isinstance(part, ast.expr)])]
+            case ast.Assign([ast.Subscript(ast.Name() as frame)], value):
+                return [value] if self._flow.is_computed(frame) else []
+        return []
 
-    def _is_computed(self, *nodes: ast.AST) -> bool:
-        parts = (part for node in nodes for part in ast.walk(node))
-        return any(_name_of(part) in self._computed for part in parts)
+    def _answer(self) -> dict[str, list[Text]]:
+        parts: dict[str, list[Text]] = {}
+        for call, guards in self._flow.calls:
+            if name_of(call.func) == "answer":
+                given = [*zip(["text", "value", "table"], call.args, strict=False)]
+                for part, node in given + [(each.arg or "", each.value) for each in call.keywords]:
+                    texts = self._texts(node, self._flow.is_chosen(guards), set())
+                    parts.setdefault(part, []).extend(texts)
+                    self.typed_value |= part == "value" and not self._flow.is_computed(
+                        node, *guards
+                    )
+        return parts
 
-    def _outputs(self, function: str) -> Iterator[Text]:
-        for call, guards in self._calls:
-            if _name_of(call.func) == function:
-                self._shown.add(call)
-                for argument in [*call.args, *(keyword.value for keyword in call.keywords)]:
-                    yield from self._texts(argument, self._is_computed(*guards), set())
-
-    def _last_expression(self) -> Iterator[Text]:
-        last = self._tree.body[-1] if self._tree.body else None
-        if isinstance(last, ast.Expr):
-            yield from self._texts(last.value, False, set())
-        if not any(_name_of(call.func) == "print" for call, _ in self._calls):
-            yield from self._texts(ast.Name("result"), False, set())
+    def _last_expression(self) -> dict[str, list[Text]]:
+        nodes = [last.value for last in self._flow.tree.body[-1:] if isinstance(last, ast.Expr)]
+        nodes = [each for each in nodes if name_of(getattr(each, "func", each)) not in LABELS]
+        if not any(name_of(call.func) == "print" for call, _ in self._flow.calls):
+            nodes.append(ast.Name("result"))
+        texts = [text for node in nodes for text in self._texts(node, False, set())]
+        return {"value": texts, "table": texts}
 
     def _drawn(self) -> Iterator[Text]:
-        for call, guards in self._calls:
-            shown = [keyword.value for keyword in call.keywords if keyword.arg == "title"]
-            shown += call.args[:1] if _name_of(call.func) in TITLES else []
-            if _name_of(call.func) in DRAWINGS and not self._is_computed(*call.args):
-                shown += call.args
+        for call, guards in self._flow.calls:
+            name = name_of(call.func)
+            shown = [keyword.value for keyword in call.keywords if keyword.arg in LABELS]
+            shown += call.args[2:3] if name == "text" else call.args[:1] * (name in LABELS)
+            if name in DRAWINGS and not self._flow.is_computed(call.func, *call.args):
+                shown += [getattr(call.func, "value", call.func), *call.args]
             for node in shown:
-                yield from self._texts(node, self._is_computed(*guards), set())
+                yield from self._texts(node, self._flow.is_chosen(guards), set())
 
-    def _texts(self, node: ast.expr, is_chosen: bool, within: set[str]) -> Iterator[Text]:
+    def _texts(self, node: ast.expr, is_chosen: bool, seen: set[str]) -> Iterator[Text]:
         match node:
             case ast.Constant(typed) if typed is not None and not isinstance(typed, bool):
                 self._shown.add(node)
                 yield Text(PLACEHOLDER.sub(GAP, str(typed)), is_chosen)
-            case ast.Name(name) if name not in within:
-                for value, guards in self._values.get(name, []):
+            case ast.Name(name) if name not in seen:
+                seen.add(name)
+                values = self._flow.values.get(name, [])
+                chosen = is_chosen or any(self._flow.is_chosen(guards) for _, guards in values)
+                for value, _ in values:
                     # A count that starts from 0 is computed; one of two words is only chosen.
-                    if not (name in self._computed and _is_number(value)):
-                        chosen = is_chosen or self._is_computed(*guards)
-                        yield from self._texts(value, chosen, within | {name})
+                    if not (name in self._flow.computed and is_number(value)):
+                        yield from self._texts(value, chosen, seen)
             case ast.IfExp(test, one, other):
-                for part in (part for part in (one, other) if not _is_number(part)):
-                    yield from self._texts(part, is_chosen or self._is_computed(test), within)
+                for part in (part for part in (one, other) if not is_number(part)):
+                    yield from self._texts(part, is_chosen or self._flow.is_chosen([test]), seen)
             case ast.JoinedStr(parts):
                 self._shown.update(part for part in parts if isinstance(part, ast.Constant))
                 yield Text("".join(map(self._as_words, parts)), is_chosen)
                 for part in (part for part in parts if isinstance(part, ast.FormattedValue)):
-                    yield from self._texts(part.value, is_chosen, within)
+                    yield from self._texts(part.value, is_chosen, seen)
             case _:
                 for inner in self._handed_on(node):
-                    yield from self._texts(inner, is_chosen, within)
+                    yield from self._texts(inner, is_chosen, seen)
 
     def _as_words(self, part: ast.expr) -> str:
         """A name that only ever holds one typed word reads as that word."""
-        if isinstance(part, ast.FormattedValue) and isinstance(part.value, ast.Name):
-            values = self._values.get(part.value.id, [])
-            if len(values) == 1 and part.value.id not in self._computed:
-                part = values[0][0]
+        if isinstance(part, ast.FormattedValue) and not self._flow.is_computed(part):
+            part, *others = self._flow.resolved(part.value)
+            return GAP if others else self._as_words(part)
         return part.value if isinstance(part, ast.Constant) and isinstance(part.value, str) else GAP
 
     def _handed_on(self, node: ast.expr) -> list[ast.expr]:
+        is_computed = self._flow.is_computed(node)
         match node:
             case ast.List(parts) | ast.Tuple(parts) | ast.Set(parts) | ast.Dict(values=parts):
                 return parts
-            case ast.Call(function, args, keywords) if _name_of(function) in WRAPPERS:
-                template = [function.value] if isinstance(function, ast.Attribute) else []
-                return [*template, *args, *(keyword.value for keyword in keywords)]
-            case ast.Call(function, [first, *_]) if _name_of(function) in CONVERTERS:
-                return [first] if isinstance(function, ast.Name) else []
+            case ast.Call(function, args, keywords) if name_of(function) in WRAPPERS:
+                return [function, *args, *(keyword.value for keyword in keywords)]
+            case ast.Call(ast.Name(name), [first, *_]) if name in CONVERTERS:
+                return [first]
+            case ast.Call(ast.Attribute(owner, name)) if name in TEXT_METHODS or not is_computed:
+                return [owner]
+            case ast.Call(ast.Name("sum" | "max" | "min"), args) if not is_computed:
+                return args
             case ast.BinOp(left, op, right):
-                if not self._is_computed(node):
+                if not is_computed:
                     return [part for part in (left, right) if not _is_scale(part)]
                 is_text = isinstance(op, ast.Add | ast.Mod)
-                return [part for part in (left, right) if is_text and not _is_number(part)]
-            case ast.UnaryOp(operand=part) | ast.Subscript(value=part):
-                return [] if self._is_computed(node) else [part]
+                return [part for part in (left, right) if is_text and not is_number(part)]
+            case ast.UnaryOp(operand=part) | ast.Subscript(value=part) | ast.Attribute(part):
+                return [part] if not is_computed or name_of(node) in WRAPPERS else []
         return []
 
     def _parameters(self, node: ast.AST, is_used: bool = False) -> Iterator[str]:
         """Constants that meet the data, other than those that only set how it looks."""
-        if isinstance(node, ast.Constant) and is_used and node not in self._shown:
-            yield str(node.value)
-        elif isinstance(node, ast.Name) and is_used and node.id not in self._computed:
-            values = (
-                part for value, _ in self._values.get(node.id, []) for part in ast.walk(value)
-            )
-            yield from (str(part.value) for part in values if isinstance(part, ast.Constant))
-        elif isinstance(node, ast.Attribute):
-            yield node.attr  # totals.North
+        if is_used and isinstance(node, ast.Name) and not self._flow.is_computed(node):
+            parts = (part for value in self._flow.resolved(node) for part in ast.walk(value))
+            yield from map(_as_parameter, parts)
+        elif (is_used and node not in self._shown) or isinstance(node, ast.Attribute):
+            yield _as_parameter(node)
         for child in _working_parts(node):
             yield from self._parameters(child, is_used or self._meets_data(node, child))
 
     def _meets_data(self, node: ast.AST, child: ast.AST) -> bool:
-        if isinstance(node, ast.Call):
-            return not _is_only_shown(node) and self._is_computed(node)
         if isinstance(node, ast.For | ast.comprehension):
             return child is node.iter
-        return isinstance(node, ast.Compare | ast.BinOp | ast.Subscript) and self._is_computed(node)
+        if isinstance(node, ast.Call):
+            showing = {"answer", "print"} | WRAPPERS | CONVERTERS | LABELS | TEXT_METHODS
+            return name_of(node.func) not in showing and self._flow.is_computed(node)
+        is_working = isinstance(node, ast.Compare | ast.BinOp | ast.Subscript)
+        return is_working and self._flow.is_computed(node)
 
 
-def _bindings(node: ast.AST) -> Iterator[tuple[ast.AST, ast.expr]]:
+def _as_parameter(node: ast.AST) -> str:
     match node:
-        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
-            yield from zip(targets, values, strict=True)
-        case ast.Assign(targets, value):
-            yield from ((target, value) for target in targets)
-        case ast.AugAssign(target, value=value) | ast.NamedExpr(target, value):
-            yield target, value
-        case ast.AnnAssign(target, value=ast.expr() as value):
-            yield target, value
-        case ast.For(target, value) | ast.comprehension(target, value):
-            yield target, value
-        case ast.arg() | ast.FunctionDef():
-            yield ast.Name(getattr(node, "arg", None) or node.name), ast.Name("df")  # type: ignore[union-attr]
-        case ast.Call(ast.Attribute(ast.Name() as owner, method), args):
-            if method in ("append", "extend", "add", "update", "insert", "fit"):
-                yield from ((owner, argument) for argument in args)
-
-
-def _names(target: ast.AST) -> list[str]:
-    while isinstance(target, ast.Subscript | ast.Attribute):
-        target = target.value
-    return [node.id for node in ast.walk(target) if isinstance(node, ast.Name)]
+        case ast.List(parts):  # "these 4 products"
+            return str(len(parts))
+        case ast.Constant(word) | ast.Attribute(attr=word):  # totals.North
+            return str(word)
+    return ""
 
 
 def _working_parts(node: ast.AST) -> list[ast.AST]:
@@ -191,21 +186,9 @@ def _working_parts(node: ast.AST) -> list[ast.AST]:
             return []
         case ast.FormattedValue(value):
             return [value]
-        case ast.Call(function, args) if _name_of(function) == "round":
-            return [function, *(argument for argument in args if not _is_number(argument))]
+        case ast.Call(function, args) if name_of(function) == "round":
+            return [function, *(argument for argument in args if not is_number(argument))]
     return list(ast.iter_child_nodes(node))
-
-
-def _name_of(node: ast.AST) -> str:
-    return getattr(node, "id", None) or getattr(node, "attr", "")
-
-
-def _is_only_shown(call: ast.Call) -> bool:
-    return _name_of(call.func) in {"answer", "print"} | WRAPPERS | CONVERTERS | TITLES
-
-
-def _is_number(node: ast.AST) -> bool:
-    return isinstance(node, ast.Constant) and not isinstance(node.value, str)
 
 
 def _is_scale(node: ast.expr) -> bool:

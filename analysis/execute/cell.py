@@ -11,23 +11,24 @@ from analysis.execute.keeping import Keeper
 from analysis.execute.watch import rounding
 from analysis.execute.watch.hooks import Watch
 from analysis.execute.watch.rewrite import WATCH, watched
-from analysis.execute.watch.trail import units_of
+from analysis.execute.watch.trail import rows_tested, units_of
+from analysis.scripts import reads_df
 
 SCRIPT, LAST = "<code>", "<last expression>"
 
 
 class Cell:
     def __init__(self, given: dict[str, Any], shelves: Shelves, sinks: list[int]) -> None:
-        self._shelves, self._keeper = shelves, Keeper(sinks, units_of)
+        self._shelves, self._keeper = shelves, Keeper(sinks)
         self._answers: list[tuple[str, object, object]] = []
         self._names = {"__name__": "__main__", **given, **shelves.by_name}
         self._watch = Watch(self._names, shelves.tables.originals)
-        self._names |= {WATCH: self._watch, "round": rounding.rounded}
+        self._names |= {WATCH: self._watch, "round": rounding.rounded, "format": rounding.formatted}
         self._names |= {"answer": self._answer, "keep": self._keeper.keep}
 
     def run(self, code: str) -> None:
         tree = ast.parse(code, SCRIPT)
-        if self._shelves.main and _reads_df(tree):
+        if self._shelves.main and reads_df(tree):
             self._names["df"] = self._shelves.tables[self._shelves.main]
         constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
         self._watch.observer.typed.update(constants)
@@ -44,11 +45,15 @@ class Cell:
             last = self._names.get("result")  # where small models are used to leaving it
         text, value, table = self._answers[0] if self._answers else ("", last, None)
         watch = self._watch
+        if not self._answers and (rows := rows_tested(value)) is not None:
+            value = watch.item(rows, value)  # a column of true and false would tell nothing
         watch.observe(watch.observer.used, value, table)
+        watch.record.found(watch.observer.figures.as_percentages(text))
+        field = watch.observer.figures.field_of(value)
         result = layout.lay_out(value, table, most_cells, units_of)
         result |= {
             "text": text,
-            "unit": watch.observer.unit_of(value),
+            "unit": field.unit if field else "",
             "kept": self._keeper.write(),
         }
         result["is_blank"] = value is not None and pd.isna(value) is True
@@ -71,13 +76,3 @@ class Cell:
         if self._answers:
             raise RuntimeError("call answer() only once, with the whole reply")
         self._answers.append((text, value, table) if isinstance(text, str) else ("", text, table))
-
-
-def _reads_df(tree: ast.Module) -> bool:
-    """False for code that starts by setting its own `df`: the newest file is then no source."""
-    for statement in tree.body:
-        uses = [n for n in ast.walk(statement) if isinstance(n, ast.Name) and n.id == "df"]
-        if uses:
-            sets = isinstance(statement, ast.Assign) and uses == statement.targets
-            return not sets
-    return False

@@ -17,6 +17,7 @@ from analysis import warming
 from analysis.execute import charts
 from analysis.execute.cell import SCRIPT, Cell
 from analysis.execute.frames import Shelves
+from analysis.execute.mentions import mentioned
 
 LONGEST_OUTPUT = 6000
 LONGEST_ERROR = 600
@@ -55,9 +56,11 @@ def prepare() -> None:
 
 
 def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
-    """The last `sinks` files are for the tables that the code keeps."""
+    """The last `sinks` files are for the tables that the code keeps. A `question` runs no code."""
     sources, now = len(files) - request["sinks"], datetime.fromisoformat(request["now"])
     shelves = Shelves(request["parts"], files[:sources], request["main"])
+    if "question" in request:
+        return {"mentions": mentioned(request["question"], shelves.tables[shelves.main])}
     pd.read_csv = shelves.read_csv  # type: ignore[assignment]
     _set_clock(now)
     cell = Cell(NAMES | {"today": pd.Timestamp(now.date())}, shelves, files[sources:])

@@ -1,13 +1,13 @@
 """`keep(name, frame)`: write a derived table as the reader would, for later questions."""
 
 import os
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
 from analysis.execute.layout import heading, index_has_labels
+from analysis.execute.watch.trail import seen, units_of
 from analysis.tables.job import pack
 from analysis.tables.layout.names import unique_names
 from analysis.tables.table import Table
@@ -16,8 +16,8 @@ LONGEST_NAME = 80
 
 
 class Keeper:
-    def __init__(self, sinks: list[int], units: Callable[[Any], list[str]]) -> None:
-        self._sinks, self._units = sinks, units
+    def __init__(self, sinks: list[int]) -> None:
+        self._sinks = sinks
         self._tables: dict[str, pa.Table] = {}
 
     def keep(self, name: str, frame: Any) -> None:
@@ -40,8 +40,9 @@ class Keeper:
 
     def _as_arrow(self, data: "pd.DataFrame | pd.Series[Any]") -> pa.Table:
         frame = data.to_frame(data.name or "value") if isinstance(data, pd.Series) else data
-        units = self._units(data)
-        if any(frame.index.names) or (frame.index.dtype.kind != "i" and index_has_labels(frame)):
+        frame, units, known = frame.copy(), units_of(data), seen(data)
+        are_row_numbers = known and known.trail.rows and frame.index.dtype.kind == "i"
+        if any(frame.index.names) or (index_has_labels(frame) and not are_row_numbers):
             units = [""] * frame.index.nlevels + units
             frame = frame.reset_index(allow_duplicates=True)
         names, _ = unique_names(list(map(heading, frame.columns)))
@@ -61,6 +62,7 @@ def _array(values: "pd.Series[Any]") -> pa.Array:
     kind = pd.api.types.infer_dtype(values)
     if kind in ("period", "interval", "empty", "mixed", "mixed-integer", "time"):
         values = values.astype("str")
+    values = pd.to_datetime(values) if kind in ("date", "datetime") else values
     array = pa.array(values.astype(float) if kind == "decimal" else values, from_pandas=True)
     is_plain_time = pa.types.is_timestamp(array.type) and not array.type.tz
     if is_plain_time and (values.dropna() == values.dropna().dt.normalize()).all():

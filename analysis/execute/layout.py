@@ -31,7 +31,7 @@ def is_drawing(value: Any) -> bool:
     """Plotting calls return their artists, alone or among other things."""
     if isinstance(value, np.ndarray):
         return value.dtype == object and is_drawing(list(value.flat[:1]))
-    if type(value).__module__.startswith(("matplotlib.", "mpl_toolkits.")):
+    if type(value).__module__.startswith(("matplotlib.", "mpl_toolkits.", "seaborn.")):
         return True
     parts = list(value.values()) if isinstance(value, dict) else value
     return isinstance(parts, list | tuple) and any(map(is_drawing, parts[:8]))

@@ -1,15 +1,16 @@
 """What the model is told. The wording lives in the text files beside this one."""
 
 import json
+import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.resources import files
 from string import Template
 from typing import Literal, TypedDict
 
 from analysis.data import Cell
-from analysis.results import Answer
+from analysis.results import Answer, Note
 from analysis.workings import Finding
 
 RECAP_BUDGET = 1_500
@@ -37,17 +38,22 @@ def opening(voice: str, tables: str, *, by_example: bool) -> list[ChatMessage]:
     return [ChatMessage(role=r, content=Template(text).substitute(values)) for r, text in parts]
 
 
+def words_of(turn: ChatMessage) -> str:
+    """A user's turn, without the line that names its sender and date."""
+    return re.sub(r"^\[.*\]\n", "", turn["content"])
+
+
 def about(finding: Finding) -> str:
     texts = tomllib.loads(_text("findings.toml"))
     template = " ".join([texts[finding.kind], *[texts["elsewhere"]] * bool(finding.elsewhere)])
     return Template(template).substitute({key: quoted(value) for key, value in finding})
 
 
-def recap(answer: Answer) -> str:
+def recap(answer: Answer, word: Callable[[Note], str]) -> str:
     """An answer as the assistant's turn: the code that worked and, briefly, what it found."""
+    found = [*filter(None, [answer.text]), *map(word, answer.cautions)]
     if answer.code is None:
-        return answer.text
-    found = [answer.text] if answer.text else []
+        return "\n".join(found)
     if answer.value is not None:
         found.append(quoted(answer.value))
     if table := answer.table:

@@ -30,7 +30,7 @@ def describe(datasets: Sequence[Dataset], word: Callable[[Note], str], room: int
 
 def columns_asked_for(question: str, datasets: Sequence[Dataset], described: str) -> str:
     """Those that did not fit into the description, and whose names are most like the question."""
-    asked = set(_words(question.partition("]\n")[2] or question))
+    asked = set(_words(question))
     lines = []
     for table in tables_in(datasets):
         for column in (each for each in table.columns if quoted(each.name) not in described):
@@ -56,8 +56,7 @@ def _notes(dataset: Dataset, budget: int, word: Callable[[Note], str]) -> str:
     notes = [f"Note on {_names(names, dataset)}: {quoted(text)}" for text, names in about.items()]
     if sum(map(len, notes)) > budget:
         notes.sort(key=lambda line: len(line) * (1 if quoted(dataset.main) in line else 3))
-    lines = [prompt("corrected", name=quoted(dataset.name))] if dataset.choices else []
-    lines += within(notes, budget)
+    lines = within(notes, budget)
     lines += [prompt("members", count=str(len(dataset.members)))] if dataset.members else []
     members = [f"files[{quoted(each.name)}]: {each.span.size} bytes" for each in dataset.members]
     return "\n".join(lines + within(members, budget // 3))

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 
 from analysis.analyst import Inquiry, Question
 from analysis.checks.doubts import Withheld
+from analysis.checks.runs import Result
 from analysis.model import Model
 from analysis.prompts import recap
 from analysis.results import Dataset, File, Note, Problem, Progress, current, unwatched
 from analysis.runner import Runner
 from analysis.transcript import Transcript
+from bot.conversation import kept
 from bot.conversation.clock import noon
 from bot.conversation.commands import command_in
 from bot.conversation.corrections import Correction, correct, correction_in, doubtful_readings
 from bot.conversation.files import example, take_in
 from bot.conversation.history import exchange
-from bot.conversation.kept import carry
 from bot.conversation.message import Message
 from bot.storage.conversations import Conversation, Store, Turn
 from cards.reply import Reply
@@ -91,8 +92,7 @@ class Core:
             return new
         key = "was_read_again" if correction.choice else "main_table_changed"
         reply.said.append(Note.of(key, choice=correction.choice, name=changed.main))
-        kept = [each for each in conversation.datasets if each.is_kept] * bool(correction.choice)
-        reply.said += [Note.of("kept_from_before", name=each.name) for each in kept]
+        reply.said += kept.out_of_date(conversation) if correction.choice else []
         if conversation.turns:
             reply.said.append(Note.of("earlier_answers_stand"))
             reply.last_question = conversation.turns[-1].question
@@ -138,34 +138,37 @@ class Core:
         self, message: Message, conversation: Conversation, reply: Reply, progress: Progress
     ) -> None:
         datasets, now = current(conversation.datasets), noon(message.day, message.zone)
-        so_far = exchange(conversation.turns, message)
+        so_far = exchange(conversation.turns, message, datasets)
         question = Question(so_far, datasets, now, conversation.new_table_path)
         inquiry = Inquiry(self.model, self.runner, self.persona.voice, question, word, progress)
         try:
-            result = await inquiry.answer()
+            said = _answered(await inquiry.answer(), conversation, reply)
+        except Withheld as withheld:  # it counts, so that "I mean the first one" can follow
+            reply.problems.append(withheld.note)
+            said, reply.meant = word(withheld.note), withheld.meant
         except Problem as problem:
-            _failed(reply, problem)
+            reply.problems.append(problem.note)
+            reply.offers = ["ask_again"] if problem.note.key in WORTH_RETRYING else []
+            reply.offers += ["example"] if problem.note.key == "no_file" else []
             return
         finally:
             reply.model_calls = inquiry.model_calls
-        reply.answer = answer = result.answer
-        reply.notes += carry(result.kept, answer.sources, conversation)
-        reply.notes += [] if reply.files else doubtful_readings(answer, datasets)
-        conversation.turns.append(
-            Turn(message.sender, message.day, message.text, recap(answer), message.zone)
-        )
-        reply.notes += [] if datasets else [Note.of("no_files")]
+        used = " ".join(each.version for each in reply.answer.sources) if reply.answer else ""
+        turn = Turn(message.sender, message.day, message.text, said, message.zone, used)
+        conversation.turns.append(turn)
         if len(conversation.turns) == self.max_turns:
             reply.parting, reply.offers = self.persona.closing, ["reset"]
         else:
             reply.offers = ["follow_up"]
 
 
-def _failed(reply: Reply, problem: Problem) -> None:
-    reply.problems.append(problem.note)
-    reply.offers = ["ask_again"] if problem.note.key in WORTH_RETRYING else []
-    reply.offers += ["example"] if problem.note.key == "no_file" else []
-    reply.meant = problem.meant if isinstance(problem, Withheld) else []
+def _answered(result: Result, conversation: Conversation, reply: Reply) -> str:
+    """Returns the assistant's turn."""
+    reply.answer, datasets = result.answer, current(conversation.datasets)
+    doubts = doubtful_readings(result.answer, datasets) + kept.cautions(result.answer, datasets)
+    reply.notes += ([] if reply.files else doubts) + kept.carry(result, doubts, conversation)
+    reply.notes += [] if datasets else [Note.of("no_files")]
+    return recap(result.answer, word)
 
 
 def _described(datasets: list[Dataset]) -> list[File]:

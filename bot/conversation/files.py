@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import examples
 from analysis.results import Dataset, Note, Problem, Progress
 from analysis.runner import Runner
+from bot.conversation import kept
 from bot.conversation.corrections import load_and_keep
 from bot.conversation.message import Attachment
 from bot.storage.conversations import Conversation
@@ -38,6 +39,7 @@ async def take_in(
             continue
         if any(each.name == dataset.name for each in conversation.datasets):
             reply.notes.append(Note.of("file_replaced").about(dataset.name))
+            reply.notes += kept.out_of_date(conversation)
         conversation.datasets.append(dataset)
         missed += dataset.unread
     if new := conversation.datasets[had:]:

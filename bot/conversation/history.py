@@ -4,17 +4,21 @@ import json
 from collections.abc import Sequence
 from datetime import date
 
-from analysis.prompts import ChatMessage
+from analysis.prompts import ChatMessage, prompt
+from analysis.results import Dataset
 from bot.conversation.message import Message
 from bot.storage.conversations import Turn
 
 
-def exchange(turns: Sequence[Turn], asking: Message) -> list[ChatMessage]:
+def exchange(
+    turns: Sequence[Turn], asking: Message, datasets: Sequence[Dataset]
+) -> list[ChatMessage]:
     """Alternating turns, to follow the system prompt. It only grows at its end, so caches hit."""
-    messages = []
+    messages, versions = [], {each.path.stem for each in datasets}
     for turn in turns:
         messages.append(_user(turn.sender, turn.day, turn.zone, turn.question))
-        messages.append(ChatMessage(role="assistant", content=turn.recap))
+        outdated = "" if versions.issuperset(turn.versions.split()) else f"\n{prompt('outdated')}"
+        messages.append(ChatMessage(role="assistant", content=turn.recap + outdated))
     return [*messages, _user(asking.sender, asking.day, asking.zone, asking.text)]
 
 

@@ -27,6 +27,8 @@ class Turn:
     question: str
     recap: str
     zone: str = ""
+    versions: str = ""
+    """Of the tables that it used, with spaces between."""
 
 
 @dataclass
@@ -66,7 +68,8 @@ class Store:
             if row is None:
                 return Conversation(key, folder)
             asked = [
-                Turn(r.sender, r.day, r.question, r.recap, r.zone) for r in _rows(db, turns, key)
+                Turn(r.sender, r.day, r.question, r.recap, r.zone, r.versions)
+                for r in _rows(db, turns, key)
             ]
             datasets = [_dataset(r, folder) for r in _rows(db, files, key)]
         return Conversation(key, folder, row.epoch, asked, datasets, set(row.seen))

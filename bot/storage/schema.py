@@ -33,6 +33,7 @@ turns = sa.Table(
     sa.Column("question", Words, nullable=False),
     sa.Column("recap", Words, nullable=False),
     sa.Column("zone", sa.Text, nullable=False, server_default=""),
+    sa.Column("versions", sa.Text, nullable=False, server_default=""),
 )
 
 files = sa.Table(

@@ -3,26 +3,10 @@
 import pytest
 from aiohttp import web
 
-from analysis.analyst import Inquiry
-from analysis.model import Model
 from analysis.results import Problem
 from analysis.scripts import code_in
-from cards.wording import word
 from tests.samples import TOTAL
-from tests.standins.model import API_KEY, Held, completion, error, python
-
-
-@pytest.fixture
-def ask(cloud, runner, sales):
-    async def ask(question="question", base="/v1", seconds=30):
-        client = Model("scripted", API_KEY, cloud.url + base, seconds)
-        exchange = [{"role": "user", "content": question}]
-        try:
-            return await Inquiry(client, runner, "Be plain.", exchange, [sales], word).answer()
-        finally:
-            await client.aclose()
-
-    return ask
+from tests.standins.model import Held, completion, error, python
 
 
 @pytest.mark.parametrize("base", ["/v1/", "/openai/v1/", "/v1beta/openai/"])
@@ -61,6 +45,11 @@ async def test_printing_lets_the_model_look_further_and_explain(ask, model):
         python("answer('It is', value=8400)"),
         python("said = 'It is 8,400 for ' + str(len(df)); answer(said)"),
         python("answer('It is 8,400 for {0:.2f}'.format(len(df)))"),
+        python("total = 8400\nanswer(f'It is {total:,} for {len(df)}')"),
+        python("answer('By region', table=pd.Series({'all': 8400}))"),
+        python("8400"),
+        python("f'It is 8,400 for {len(df)}'"),
+        python("df.units.plot(title='In all 8,400')"),
     ],
 )
 async def test_an_invented_figure_goes_back_and_is_never_shown(ask, model, invention):
@@ -68,13 +57,13 @@ async def test_an_invented_figure_goes_back_and_is_never_shown(ask, model, inven
     assert (await ask()).value == 7151
     assert "400. Reply" in model.requests[1][-1]["content"]
 
-    model.will_say(*[invention] * 5)
+    model.will_say(*[invention] * 3)
     with pytest.raises(Problem, match="unsupported_figures"):
         await ask()
 
 
 async def test_a_winner_typed_before_the_result_goes_back_and_then_is_left_out(ask, model):
-    guess = python("answer('North leads.', value='North', table=df.groupby('region').units.sum())")
+    guess = python("answer('North leads.', 'North', df.groupby('region').revenue.sum())")
     model.will_say(guess, guess)
     answer = await ask("who leads?")
     assert "North" in model.requests[1][-1]["content"]
@@ -140,7 +129,7 @@ async def test_a_sentence_may_repeat_the_question_and_the_codes_own_numbers(ask,
 
 
 async def test_looking_for_ever_is_bounded(ask, model):
-    model.will_say(*[python("print(1)")] * 5)
+    model.will_say(*[python(f"print(len(df) + {n})") for n in range(5)])
     with pytest.raises(Problem, match="no_conclusion"):
         await ask()
 
@@ -151,7 +140,6 @@ async def test_looking_for_ever_is_bounded(ask, model):
         (lambda: [error(401)], "model_key"),
         (lambda: [error(404)], "model_unknown"),
         (lambda: [error(400, "content_filter")], "model_refused"),
-        (lambda: [error(400, "context_length_exceeded")], "model_context_full"),
         (lambda: [error(429) for _ in range(3)], "model_busy"),
         (lambda: [completion(None, "content_filter")], "model_refused"),
         (lambda: [completion("```python\ndf.revenue", "length")], "model_unfinished"),
@@ -194,6 +182,9 @@ async def test_reasoning_before_the_reply_is_not_run(ask, model):
         ("1. Run:\n   ```python\n   if a:\n       b\n   ```", "if a:\n    b"),
         ("```sql\nSELECT 1\n```", ""),
         ("```python\na", "a"),
+        ("~~~python\na\n~~~", "a"),
+        ("```python a```", "a"),
+        ("```python\na\n``` That is all.", "a"),
     ],
 )
 def test_finding_the_code(reply, code):

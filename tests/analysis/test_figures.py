@@ -1,5 +1,6 @@
 import pytest
-from analysis.figures import unsupported
+
+from analysis.checks.figures import Known
 
 OUTPUT = "North 1234567.891\nshare 0.4335\nday 2026-03-09\n12 345\np 1.5e-05\nchange -17.25"
 
@@ -17,10 +18,17 @@ OUTPUT = "North 1234567.891\nshare 0.4335\nday 2026-03-09\n12 345\np 1.5e-05\nch
         "p = 0.000015",
         "fell by 17.3",
         "1. Q3 was best\n2. H1 was not",
+        "123万4568円, or USD1,234,568, or 1'234'568",
+        "March 9th, 3月9日, in 2026",
+        "twelve, and one of the two",
+        "p < 0.001, with a 95% interval, on a scale of -1 to 1",
+        "1件あたり345円、1건당 345원",
+        "from 1 to 31 March",
+        "１２ and ３４５",
     ],
 )
 def test_rounded_scaled_and_local_forms_are_supported(text):
-    assert unsupported(text, OUTPUT) == []
+    assert Known(OUTPUT).unsupported(text) == []
 
 
 @pytest.mark.parametrize(
@@ -33,7 +41,20 @@ def test_rounded_scaled_and_local_forms_are_supported(text):
         ("44%", "44"),
         ("売上は999円です", "999"),
         ("on 10.04.2026", "10.04.2026"),
+        ("9 returns", "9"),
+        ("on 10 March", "10 March"),
+        ("in 2000", "2000"),
+        ("USD999", "999"),
+        ("forty-four percent", "44"),
+        ("two million", "2"),
+        ("1.2 milliard", "1.2"),
+        ("124万5000円", "1245000"),
+        ("r = .05", ".05"),
+        ("p < 0.00001", "0.00001"),
+        ("2,026 units", "2,026"),
+        ("0.43%", "0.43"),
+        ("1,234,568 million", "1,234,568"),
     ],
 )
 def test_others_are_not(text, invented):
-    assert unsupported(text, OUTPUT) == [invented]
+    assert Known(OUTPUT).unsupported(text) == [invented]

@@ -1,6 +1,7 @@
 """What the model is told of a table."""
 
-from analysis.prompts import TABLES_BUDGET, describe, recap
+from analysis.prompts import recap
+from analysis.prompts.tables import describe
 from analysis.results import Answer, Table
 from cards.wording import word
 from tests.tables.files import zipped
@@ -26,7 +27,7 @@ async def test_wide_and_wordy_tables_stay_within_the_budget(load):
     notes = "".join(f"{n},{'word ' * 2000}{n}\n" for n in range(50))
     wordy = await load("wordy.csv", f"id,note\n{notes}".encode())
     text = describe([wide, wordy], word)
-    assert len(text) < TABLES_BUDGET
+    assert len(text) < 16_000
     assert "2000 columns" in text and "see the rest" in text and '"note" text, 50 values' in text
 
 
@@ -37,12 +38,12 @@ async def test_a_cell_cannot_start_a_line_of_its_own(load):
 
 def test_a_long_result_is_recalled_briefly():
     table = Table(columns=["n"], rows=[[n] for n in range(500)], row_count=9000)
-    text = recap(Answer(code="df.n", table=table))
+    text = recap(Answer(code="df.n", table=table), word)
     assert text.startswith("```python\ndf.n\n```") and text.endswith("[11]\n(9000 rows in all)")
 
 
 async def test_many_tables_keep_their_notes_and_the_budget(load):
     month = "In thousands of yen\n\nday,n\n03/04/2026,1\n"
     text = describe([await load("all.zip", zipped({f"{n}.csv": month for n in range(150)}))], word)
-    assert len(text) < TABLES_BUDGET and "print(tables)" in text
+    assert len(text) < 16_000 and "print(tables)" in text
     assert text.count("thousands of yen") == text.count("two ways") == 1

@@ -54,7 +54,8 @@ class Model:
             self._identity.require(request, request.host, "https://ai.azure.com")
         else:
             assert request.headers["Authorization"] == f"Bearer {API_KEY}"
-        assert set(body) == {"model", "messages"}, "some models refuse any other parameter"
+        assert set(body) - {"stop"} == {"model", "messages"}, "some refuse any other parameter"
+        assert ("stop" in body) == ("Ready." in str(body)), "only small models are sure to take it"
         roles = [message["role"] for message in body["messages"]]
         assert roles == ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"], roles
         assert all(message["content"] for message in body["messages"]), "an empty message"

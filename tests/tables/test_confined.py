@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pytest
 
-from analysis.prompts import describe
+from analysis.prompts.tables import describe
 from analysis.results import Problem
 from cards.wording import word
 from tests.tables.files import ROWS, Page, ods, parquet, records, xls, xlsx, zipped

@@ -87,7 +87,7 @@ def test_code_that_never_ends(thread, model):
 
 
 def test_code_that_cannot_be_repaired(thread, model):
-    model.will_say(*[python("df.canary")] * 5)
+    model.will_say(*[python("df.canary")] * 3)
     assert "could not get my calculation to run" in thread.ask("total?", FILES).text
     assert_unharmed(thread, model)
 

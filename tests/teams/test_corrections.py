@@ -20,7 +20,7 @@ def test_an_ambiguous_date_is_asked_about_and_the_question_can_be_asked_again(th
         "→ 3 Apr 2026) as you asked" in changed.text and "Read the month first" in changed.buttons
     )
     assert "April" in thread.press(changed, "Ask again: when did it start?").text
-    assert "The user has corrected" in model.requests[1][0]["content"]
+    assert "out of date" in model.requests[1][2]["content"]
 
 
 def test_the_sheet_and_hidden_rows_can_be_chosen_and_the_choices_add_up(chat, model):
@@ -32,7 +32,10 @@ def test_the_sheet_and_hidden_rows_can_be_chosen_and_the_choices_add_up(chat, mo
     assert "The result is 3\nFrom book.xlsx/Few" in chat.ask("units?").text
     chat.ask("reset")
     chat.ask("Read all as the main table.")
-    assert "The result is 7\nFrom book.xlsx/All (2 rows)" in chat.ask("units?").text
+    assert (
+        "The result is 7\nFrom book.xlsx/All: total of units, over all 2 rows"
+        in chat.ask("units?").text
+    )
     assert "before the conversation was reset" in chat.press(card, "Include what is hidden").text
 
 

@@ -30,7 +30,7 @@ def test_a_working_card_is_replaced_by_the_whole_answer(thread, model):
     (chart,) = card.charts
     colours = Image.open(io.BytesIO(chart)).convert("RGB").getcolors()
     assert any(count > 50_000 and blue > red + 100 for count, (red, _, blue) in colours), "no bars"
-    assert "From sales.csv (6 rows)" in card.text
+    assert "From sales.csv: total of revenue by region, over all 6 rows." in card.text
     (toggle,) = card.all("Action.ToggleVisibility")
     (hidden,) = [each for each in card.all("Container") if each.get("isVisible") is False]
     assert toggle["targetElements"] == [hidden["id"]] and Card(hidden).text == BY_REGION_CODE
@@ -50,7 +50,7 @@ def test_anyone_in_the_thread_can_follow_up(thread, model):
     first, second = model.requests
     assert second[:2] == first, "the prefix must not change, or the provider's cache misses"
     assert BY_REGION_CODE in second[2]["content"] and '["West", 3199.5]' in second[2]["content"]
-    assert second[3]["content"] == '["Member B", 2026-12-01]\nAnd by month?'
+    assert second[3]["content"] == '["Member B", Tuesday 2026-12-01 UTC-08:00]\nAnd by month?'
 
 
 def test_the_follow_up_box_asks_without_calling_graph(thread, model, cloud):

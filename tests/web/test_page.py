@@ -108,7 +108,7 @@ def test_try_again_the_turn_cap_and_reset_in_two_tabs(page, visit, site, model):
     for text in ("second", "third"):
         say(page, text)
     shows(other, "the last question")
-    assert [request[-1]["content"][13:] for request in model.requests[3:]] == [
+    assert [request[-1]["content"].partition("\n")[2] for request in model.requests[3:]] == [
         "first",
         "second",
         "third",
@@ -181,7 +181,7 @@ def test_the_model_is_told_the_readers_date(page, visit, site, model, zone):
     say(visit(site, timezone_id=zone), "hi")
     shows(page, "Hello.")
     days.append(datetime.now(ZoneInfo(zone)).date())
-    assert model.requests[0][-1]["content"] in [f"[{day}]\nhi" for day in days]
+    assert model.requests[0][-1]["content"] in [f"[{day:%A} {day} {zone}]\nhi" for day in days]
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

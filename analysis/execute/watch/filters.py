@@ -59,8 +59,12 @@ def of_mask(mask: object) -> Test:
     return known.trail.test or (Test("true", known.field) if known.field else OTHER)
 
 
-def of_key(key: object, count: int) -> Test:
+def of_key(subject: Seen, key: object, count: int) -> Test:
     """Why a look-up gave `count` rows."""
+    index = subject.data.index
+    if isinstance(index, pd.DatetimeIndex) and (ends := _days_named(key)):
+        dates = subject.field_of(index.name)
+        return joined("all", Test("at_least", dates, ends[:1]), Test("below", dates, ends[1:]))
     if isinstance(key, slice) and not key.start and not key.step and key.stop == count:
         return Test("first", values=(count,))
     return of_mask(key) if is_mask(key) else OTHER
@@ -108,6 +112,15 @@ def of_narrowing(call: Call) -> Test:
     return OTHER
 
 
+def of_masks(operator: str, masks: list[Any]) -> Test:
+    tests = list(map(of_mask, masks))
+    if operator == "invert":
+        return negated(tests[0])
+    kinds: dict[str, TestKind] = {"and": "all", "mul": "all", "or": "any", "add": "any"}
+    kind = kinds.get(operator.removeprefix("i").rstrip("_"))
+    return joined(kind, *tests) if kind else OTHER
+
+
 def of_query(frame: Seen, text: str, variables: Mapping[str, Any]) -> Test:
     names: dict[str, Any] = {}
 
@@ -136,6 +149,14 @@ def either_way(name: str, left: Any, right: Any) -> Test:
 
 def leaves(test: Test) -> Iterator[Test]:
     yield from (leaf for part in test.parts for leaf in leaves(part)) if test.parts else [test]
+
+
+def _days_named(key: object) -> tuple[pd.Timestamp, ...]:
+    """As labels, "2026-03" and "2026-03-31" take in the whole of their month or day."""
+    first, last = (key.start, key.stop) if isinstance(key, slice) else (key, key)
+    if not (isinstance(first, str) and isinstance(last, str) and first[:4].isdigit()):
+        return ()
+    return pd.Period(first).start_time, (pd.Period(last) + 1).start_time
 
 
 def _of_node(node: ast.expr, operand: Any) -> Test:

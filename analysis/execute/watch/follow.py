@@ -8,7 +8,18 @@ import pandas as pd
 
 from analysis.execute.layout import words
 from analysis.execute.watch import steps
-from analysis.execute.watch.trail import FRAMES, Call, Field, Rows, Seen, Test, Trail, listed, seen
+from analysis.execute.watch.trail import (
+    FRAMES,
+    Call,
+    Field,
+    Rows,
+    Seen,
+    Test,
+    Trail,
+    listed,
+    seen,
+    snapshot,
+)
 from analysis.workings import DatePart
 
 # These leave rows out, these only move them, and these leave a value's meaning as it was.
@@ -22,12 +33,15 @@ MOVING = {
 }  # fmt: skip
 EDITING = {
     "astype", "casefold", "fillna", "lower", "normalize", "replace", "round", "rounded", "strip",
-    "title", "to_datetime", "to_numeric", "tz_convert", "tz_localize", "upper",
+    "title", "to_datetime", "to_numeric", "to_timestamp", "tz_convert", "tz_localize", "upper",
+    "around",
 }  # fmt: skip
+ADJUSTING = {"around", "fillna", "replace", "round", "rounded", "to_numeric"}
 DATE_PARTS: dict[str, tuple[DatePart, str]] = {
     "year": ("year", "Y"), "quarter": ("quarter", "Q"), "month": ("month", "M"),
     "month_name": ("month", "M"), "day": ("day", ""), "hour": ("hour", ""),
-    "dayofweek": ("weekday", ""), "weekday": ("weekday", ""), "day_name": ("weekday", ""),
+    "dayofweek": ("weekday_number", ""), "weekday": ("weekday_number", ""),
+    "day_name": ("weekday", ""),
 }  # fmt: skip
 SIGNS = {"add": "+", "sub": "−", "mul": "×", "truediv": "÷"}
 MONTH_FORMATS = {"%Y-%m", "%b %Y", "%B %Y", "%Y/%m", "%m/%Y", "%B", "%b"}
@@ -47,16 +61,18 @@ def keeps_rows(call: Call) -> bool:
 def same_rows(call: Call) -> Trail:
     subject, result = call.subject, call.result
     rows, is_moved = subject.trail.rows, call.name in NARROWING | MOVING
-    if rows and isinstance(result, pd.DataFrame) and _replaces(call, rows):
-        rows = replace(rows, frame=result)
     if isinstance(result, pd.DataFrame):
-        keeps = is_moved or call.name in EDITING
-        return Trail(rows, _fields(call) if keeps else {}, order=_order(call))
-    keeps_test = is_moved or call.name in ("astype", "fillna")
-    field = (
-        subject.field if is_moved else part_or_edit(subject.field, call.name, call.given(0, "freq"))
-    )
-    if field and call.name == "drop_duplicates":
+        fields = _fields(call) if is_moved or call.name in EDITING else {}
+        if rows and _replaces(call, rows):
+            rows = replace(rows, frame=snapshot(result, fields))
+        return Trail(rows, fields, order=_order(call))
+    if rows and _replaces(call, rows):
+        rows = replace(rows, frame=None)
+    keeps_test, field = is_moved or call.name in ("astype", "fillna"), subject.field
+    # Code often converts what the reader has converted already.
+    if not (is_moved or (call.name in EDITING and result.equals(subject.data))):
+        field = part_or_edit(field, call.name, call.given(0, "freq"))
+    if field and _drops_copies(call):
         field = replace(field, is_repeated=False)
     test = subject.trail.test if keeps_test else None
     return Trail(rows, subject.trail.fields, field, test, order=_order(call))
@@ -70,7 +86,8 @@ def part_or_edit(field: Field | None, name: str, argument: Any = None) -> Field 
         return replace(field, part=DATE_PARTS[name][0], frequency=DATE_PARTS[name][1])
     if name == "to_period" or (name == "strftime" and argument in MONTH_FORMATS):
         return steps.in_periods(field, str(argument) if name == "to_period" else "M")
-    return replace(field, is_edited=True) if name in EDITING | {"date"} else None
+    edited = replace(field, is_edited=True, is_adjusted=field.is_adjusted or name in ADJUSTING)
+    return edited if name in EDITING | {"date"} else None
 
 
 def formula(operator: str, sides: list[Any]) -> Field | None:
@@ -86,9 +103,12 @@ def formula(operator: str, sides: list[Any]) -> Field | None:
     return Field(f" {sign} ".join(names)) if sign and sum(map(len, names)) < 70 else None
 
 
-def narrowed(trail: Trail, test: Test) -> Trail:
-    rows = trail.rows and replace(trail.rows, tests=(*trail.rows.tests, test))
-    return replace(trail, rows=rows, by=())
+def narrowed(subject: Seen, trail: Trail, test: Test) -> Trail:
+    if not (rows := trail.rows):
+        return replace(trail, by=())
+    if rows.frame is None and isinstance(subject.data, pd.DataFrame):
+        rows = replace(rows, frame=snapshot(subject.data, subject.trail.fields))
+    return replace(trail, rows=replace(rows, tests=(*rows.tests, test)), by=())
 
 
 def summary(call: Call, taken: list[steps.Taken]) -> Trail:
@@ -108,7 +128,8 @@ def summary(call: Call, taken: list[steps.Taken]) -> Trail:
 def assigned(frame: Seen, label: Hashable, value: object) -> dict[Hashable, Field]:
     """A copy of a column, or of its months, is still that column."""
     source = known.field if (known := seen(value)) else None
-    return {**frame.trail.fields, label: source or Field(str(label))}
+    other = Field(str(label), is_adjusted=label in frame.trail.fields)
+    return {**frame.trail.fields, label: source or other}
 
 
 def stacked(parts: list[Seen], result: pd.DataFrame) -> Trail | None:
@@ -123,13 +144,18 @@ def stacked(parts: list[Seen], result: pd.DataFrame) -> Trail | None:
     }
     fields = {x: Field(str(x), unit=unit.pop()) for x, unit in units.items() if len(unit) == 1}
     tables = tuple(dict.fromkeys(name for each in rows for name in each.tables))
-    return Trail(Rows(tables, result), fields)
+    return Trail(Rows(tables, snapshot(result, fields)), fields)
 
 
 def _replaces(call: Call, rows: Rows) -> bool:
     """A few columns do not stand in for the whole, unless the rows have new labels."""
     is_relabelled = call.name in ("reset_index", "set_index") or call.options.get("ignore_index")
-    return bool(is_relabelled) or call.result.shape[1] >= rows.frame.shape[1]
+    width = 0 if rows.frame is None else rows.frame.shape[1]
+    return bool(is_relabelled) or (call.result.ndim == 2 and call.result.shape[1] >= width)
+
+
+def _drops_copies(call: Call) -> bool:
+    return call.name == "drop_duplicates" and len(call.result) < len(call.subject.data)
 
 
 def _fields(call: Call) -> dict[Hashable, Field]:
@@ -140,7 +166,7 @@ def _fields(call: Call) -> dict[Hashable, Field]:
     if call.name == "rename":
         pairs = zip(subject.data.columns, result.columns, strict=True)
         return {new: fields[old] for old, new in pairs if old in fields}
-    if call.name == "drop_duplicates":
+    if _drops_copies(call):
         return {label: replace(each, is_repeated=False) for label, each in fields.items()}
     for label, value in call.options.items() if call.name == "assign" else []:
         fields[label] = assigned(subject, label, value)[label]

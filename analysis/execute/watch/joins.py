@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.execute.layout import words
-from analysis.execute.watch.trail import Call, Field, Rows, Seen, Trail, listed
+from analysis.execute.watch.filters import OTHER
+from analysis.execute.watch.trail import Call, Field, Rows, Seen, Test, Trail, listed, snapshot
 from analysis.workings import Finding
 
 NUMBERS = ["<left row>", "<right row>"]
@@ -23,6 +24,10 @@ class Side(NamedTuple):
     def name(self) -> str:
         return words(", ".join(self.table.trail.rows.tables)) if self.table.trail.rows else ""
 
+    @property
+    def tests(self) -> tuple[Test, ...]:
+        return self.table.trail.rows.tests if self.table.trail.rows else ()
+
 
 def follow(call: Call, other: Seen) -> tuple[Trail, list[Finding]]:
     pairs = _pairs(call, other)
@@ -35,18 +40,30 @@ def follow(call: Call, other: Seen) -> tuple[Trail, list[Finding]]:
     fields = dict(_fields(call, left, right))
     sources = [side.table.trail.rows for side in (left, right) if side.table.trail.rows]
     tables = tuple(dict.fromkeys(name for rows in sources for name in rows.tables))
-    tests = tuple(test for rows in sources for test in rows.tests)
-    return Trail(Rows(tables, call.result, tests) if sources else None, fields), findings
+    deciding = {"left": [left], "right": [right]}.get(_how(call), [left, right])
+    tests = tuple(test for side in deciding for test in side.tests)
+    if "anti" in _how(call) or (tests and (_how(call) == "outer" or left.name == right.name)):
+        tests = (OTHER,)
+    return Trail(
+        Rows(tables, snapshot(call.result, fields), tests) if sources else None, fields
+    ), findings
 
 
 def _findings(call: Call, left: Side, right: Side, kept: int) -> Iterator[Finding]:
     """One customer to many orders is sound. Many to many is not, nor a list with a key twice."""
     is_lookup = len(right.table.data) <= len(left.table.data) and left.name != right.name
     if left.is_repeated and (right.is_repeated or is_lookup) and _how(call) != "cross":
-        yield Finding(kind="multiplied", count=len(call.result), value=f"{len(left.table.data):,}")
-    if left.name and (dropped := len(left.table.data) - kept) and not left.is_repeated:
+        yield Finding(kind="multiplied")
+    if "anti" in _how(call) or left.name == right.name:
+        return
+    # To join with some rows of a table is a way to filter.
+    if (
+        left.name
+        and (dropped := len(left.table.data) - kept)
+        and not (left.is_repeated or right.tests)
+    ):
         yield Finding(kind="unmatched", value=left.name, count=dropped)
-    is_detail = right.name and left.is_repeated and _how(call) == "inner"
+    is_detail = right.name and left.is_repeated and _how(call) == "inner" and not left.tests
     if is_detail and (dropped := len(right.table.data) - right.matched):
         yield Finding(kind="unmatched", value=right.name, count=dropped)
 

@@ -16,7 +16,8 @@ MOST_QUOTED = 3
 
 def in_conversion(call: Call) -> Iterator[Finding]:
     before, after = call.subject.data, call.result
-    if call.options.get("errors") == "coerce" and type(before) is type(after):
+    inner = getattr(getattr(call.given(0, "func"), "__code__", None), "co_consts", ())
+    if "coerce" in (call.options.get("errors"), *inner) and type(before) is type(after):
         for name, old, new in _columns(call):
             lost = old[old.notna().to_numpy() & new.isna().to_numpy()].astype(str)
             yield from _lost(name, lost[~lost.str.strip().str.lower().isin(PLACEHOLDERS)])
@@ -41,6 +42,11 @@ def tie(values: "pd.Series[Any]", winner: Any) -> Iterator[Finding]:
         is_named = values.index.name is not None or values.index.dtype.kind != "i"
         others = list(map(words, level.index[:8])) if is_named else []
         yield Finding(kind="tie", count=len(level), others=others, value=words(level.iloc[0]))
+
+
+def tie_at_the_top(ranking: "pd.Series[Any]") -> Iterator[Finding]:
+    if ranking.dtype.kind in "if" and ranking.iloc[0] in (ranking.max(), ranking.min()):
+        yield from tie(ranking, ranking.index[0])
 
 
 def _columns(call: Call) -> Iterator[tuple[Any, Any, Any]]:

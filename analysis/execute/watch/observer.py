@@ -2,31 +2,41 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import pandas as pd
 from pandas.api.typing import DataFrameGroupBy, Resampler, SeriesGroupBy
 
-from analysis.execute.watch import filters, follow, joins, lookups, losses, steps
+from analysis.execute.watch import filters, follow, joins, lookups, losses, nearest, steps
 from analysis.execute.watch.record import Record
-from analysis.execute.watch.trail import FRAMES, Call, Field, Seen, Test, Trail, mark, seen
+from analysis.execute.watch.trail import FRAMES, Call, Field, Seen, Test, Trail, listed, mark, seen
+from analysis.execute.watch.units import Figures
 
 GROUPS = (DataFrameGroupBy, SeriesGroupBy, Resampler)
 HELPERS = {"at", "dt", "iat", "iloc", "loc", "plot", "str"}
 TAKING_ALL = {"array", "index", "values", "T"}
-MOST_FIGURES = 1000
+MOST_LOOK_UPS = 100
 
 
 class Observer:
     def __init__(self, record: Record) -> None:
         self.record = record
         self.typed: set[object] = set()
-        self._asked: set[tuple[Test, int]] = set()
-        # A number can carry no mark. It is held here, so that its id is not used again.
-        self._figures: dict[int, tuple[object, str]] = {}
+        self._asked: set[Hashable] = set()
+        self.figures = Figures()
 
-    def unit_of(self, figure: object) -> str:
-        return self._figures.get(id(figure), (None, ""))[1]
+    def given(self, function: Any, args: tuple[Any, ...], options: Any, result: Any) -> None:
+        """A function."""
+        first = args[0] if args else options.get("left", options.get("objs"))
+        if function is pd.concat and isinstance(result, pd.DataFrame):
+            self._stacked(first, result)
+        elif subject := seen(first):
+            rest = {name: each for name, each in options.items() if name != "left"}
+            name = getattr(function, "__name__", "")
+            self.called(Call(name, subject, args[1:], rest, result), {})
+        else:
+            self.used(*args, *options.values())
 
     def called(self, call: Call, variables: Mapping[str, Any]) -> None:
         subject, result = call.subject, call.result
@@ -38,7 +48,11 @@ class Observer:
         elif isinstance(result, GROUPS):
             mark(result, subject.but(by=steps.keys(call)), subject.data)
         elif filters.is_mask(result) and (test := filters.of_call(call)):
-            self._tested(result, test, subject, ignores_case=call.options.get("case") is False)
+            self._tested(result, test, subject)
+        elif call.name == "get_group":
+            keys = zip(subject.trail.by, listed(call.given(0, "name")), strict=True)
+            tests = [Test("is", field, (value,)) for (field, _), value in keys]
+            mark(result, follow.narrowed(subject, subject.trail, filters.joined("all", *tests)))
         elif not steps.HOW.keys() & {call.name} and follow.keeps_rows(call):
             self._passed(call, variables)
         else:
@@ -52,10 +66,7 @@ class Observer:
         elif name in filters.MIRRORED and isinstance(result, pd.Series):
             self._tested(result, filters.either_way(name, *sides), subject)
         elif filters.is_mask(result):
-            tests = list(map(filters.of_mask, operands))
-            test = filters.joined("all" if "and" in name else "any", *tests)
-            test = filters.negated(tests[0]) if name == "invert" else test
-            mark(result, Trail(subject.trail.rows, test=test))
+            mark(result, Trail(subject.trail.rows, test=filters.of_masks(name, operands)))
         else:
             mark(result, Trail(subject.trail.rows, field=follow.formula(name, sides)))
 
@@ -82,10 +93,13 @@ class Observer:
             return mark(result, trail, subject.data[key])
         is_one_row = isinstance(subject.data, pd.DataFrame) and trail is subject.trail
         if not isinstance(result, FRAMES) or (is_one_row and isinstance(result, pd.Series)):
-            self._figure(result, trail.field)
+            self.figures.add(result, trail.field)
+            is_typed = isinstance(key, str) and key in self.typed
+            if is_typed and not trail.rows and (by := subject.data.index.name):
+                self.record.later[Test("is", Field(str(by)), (key,))] = None
             return self.record.used(subject)
         if is_mask or callable(rows) or len(result) < len(subject.data):
-            trail = self._narrowed(trail, filters.of_key(rows, len(result)))
+            trail = self._narrowed(subject, trail, filters.of_key(subject, rows, len(result)))
         elif isinstance(subject.data, pd.Series) and result.index.is_(subject.data.index):
             trail = Trail(trail.rows)  # a part of each text
         mark(result, replace(trail, order=None) if isinstance(rows, slice) else trail)
@@ -94,10 +108,12 @@ class Observer:
         """A look-up found nothing."""
         tables = self.record.tables
         for name in [each for each in (key if isinstance(key, list) else [key]) if _is_name(each)]:
+            if not (name in self.typed and self._is_new(name)):
+                continue
             if subject.data.index.name is not None and isinstance(subject.data, pd.Series):
                 self.record.found(lookups.missing_label(name, subject.data.index, tables))
             elif isinstance(name, str):
-                self.record.found(lookups.missing_column(name, tables))
+                self.record.found(nearest.missing_column(name, tables))
 
     def changed(self, subject: Seen, label: Any, value: object) -> None:
         """Something was assigned. What is not known to be untouched is no longer the file's."""
@@ -105,14 +121,21 @@ class Observer:
             trail = subject.but(fields=follow.assigned(subject, label, value))
         else:
             trail = subject.but(fields={}, field=None, test=None)
-        if trail.rows and isinstance(subject.data, pd.DataFrame):
-            trail = replace(trail, rows=replace(trail.rows, frame=subject.data))
-        mark(subject.data, trail)
+        mark(subject.data, replace(trail, rows=trail.rows and replace(trail.rows, frame=None)))
+
+    def renamed(self, subject: Seen, labels: pd.Index) -> None:
+        fields, pairs = subject.trail.fields, zip(labels, subject.data.columns, strict=True)
+        mark(subject.data, subject.but(fields={b: fields[a] for a, b in pairs if a in fields}))
+
+    def led(self, ranking: "pd.Series[Any]") -> None:
+        self.used(ranking)
+        if len(ranking) > 1 and not ((known := seen(ranking)) and known.trail.rows):
+            self.record.found(losses.tie_at_the_top(ranking))
 
     def used(self, *things: Any) -> None:
         for thing in things:
-            parts = list(thing.values()) if isinstance(thing, dict) else thing
-            for each in parts[:50] if isinstance(parts, list | tuple) else [thing]:
+            parts = thing.values() if isinstance(thing, dict) else thing
+            for each in islice(parts, 20) if isinstance(thing, dict | list | tuple) else [thing]:
                 if (known := seen(each)) and not known.trail.test:
                     self.record.used(known)
 
@@ -120,28 +143,39 @@ class Observer:
         other = call.given(0, "right", call.options.get("other"))
         return seen(other) if isinstance(call.result, pd.DataFrame) else None
 
-    def _tested(self, mask: Any, test: Test, subject: Seen, *, ignores_case: bool = False) -> None:
-        mark(mask, Trail(subject.trail.rows, test=test))
-        field = test.field or Field(str(subject.data.name or ""))
-        self._look_up(
-            replace(test, field=replace(field, is_edited=True)) if ignores_case else test, subject
-        )
+    def _stacked(self, given: Any, result: pd.DataFrame) -> None:
+        frames = given.values() if isinstance(given, Mapping) else given
+        parts = [known for each in frames if (known := seen(each))]
+        if parts and (trail := follow.stacked(parts, result)):
+            mark(result, trail)
+        else:
+            self.used(*(part.data for part in parts))
 
-    def _look_up(self, test: Test, column: Seen) -> None:
-        if (asked := (test, len(column.data))) not in self._asked:
-            self._asked.add(asked)
-            for finding in lookups.findings(test, column.data, self.record.tables, self.typed):
+    def _tested(self, mask: Any, test: Test, subject: Seen) -> None:
+        mark(mask, Trail(subject.trail.rows, test=test))
+        self._look_up(test, subject, bool(not mask.all() if test.kind == "is_not" else mask.any()))
+
+    def _look_up(self, test: Test, column: Seen, has_match: bool | None = None) -> None:
+        if self._is_new((test, len(column.data))):
+            asked = lookups.Asked(test, column.data, has_match)
+            for finding in lookups.findings(asked, self.record.tables, self.typed):
                 is_number = not any(isinstance(value, str) for value in test.values)
                 self.record.found([finding], is_weak=is_number and finding.kind == "absent")
+
+    def _is_new(self, question: Hashable) -> bool:
+        """A loop may ask thousands, and each is slow to answer."""
+        is_new = question not in self._asked and len(self._asked) < MOST_LOOK_UPS
+        self._asked.update([question] * is_new)
+        return is_new
 
     def _passed(self, call: Call, variables: Mapping[str, Any]) -> None:
         subject, trail = call.subject, follow.same_rows(call)
         if call.name == "query":
             test = filters.of_query(subject, call.given(0, "expr"), variables)
-            trail = self._narrowed(trail, test)
+            trail = self._narrowed(subject, trail, test)
             self._look_up_query(test, subject, call.given(0, "expr"))
-        elif len(call.result) < len(subject.data) and trail.rows:
-            trail = follow.narrowed(trail, filters.of_narrowing(call))
+        elif len(call.result) < len(subject.data):
+            trail = self._narrowed(subject, trail, filters.of_narrowing(call))
         if call.name == "sort_values" and not call.options.get("key"):
             label = call.given(0, "by")
             column = subject.column(label) if subject.has(label) else subject
@@ -155,10 +189,10 @@ class Observer:
             self.typed.update(value for value in leaf.values if str(value) in text)
             self._look_up(leaf, frame.column(labels[leaf.field]))
 
-    def _narrowed(self, trail: Trail, test: Test) -> Trail:
-        if not trail.rows and test.kind not in ("other", "first"):
+    def _narrowed(self, subject: Seen, trail: Trail, test: Test) -> Trail:
+        if not trail.rows and test.kind not in ("other", "first", "last", "filled", "complete"):
             self.record.later[test] = None
-        return follow.narrowed(trail, test)
+        return follow.narrowed(subject, trail, test)
 
     def _summed_up(self, call: Call) -> None:
         subject, result, taken = call.subject, call.result, steps.taken(call)
@@ -167,19 +201,14 @@ class Observer:
         self.record.used(subject, taken, steps.keys(call))
         self.used(*call.args, *call.options.values())
         if isinstance(result, FRAMES):
-            mark(result, follow.summary(call, taken))
+            mark(result, trail := follow.summary(call, taken))
+            self.figures.add(result, trail.field)
         elif call.name in ("idxmax", "idxmin"):
             self.record.found(losses.tie(subject.data, result))
         elif call.name == "get" and _is_name(call.args[0]) and call.args[0] not in subject.data:
             self.lacked(subject, call.args[0])
         elif len(taken) == 1:
-            self._figure(result, taken[0].outcome)
-
-    def _figure(self, figure: object, field: Field | None) -> None:
-        # Python shares its small whole numbers, so their ids say nothing.
-        is_own = pd.api.types.is_number(figure) and not isinstance(figure, int)
-        if field and field.unit and is_own and len(self._figures) < MOST_FIGURES:
-            self._figures[id(figure)] = figure, field.unit
+            self.figures.add(result, taken[0].outcome)
 
 
 def _is_name(key: object) -> bool:

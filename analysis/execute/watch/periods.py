@@ -1,6 +1,7 @@
 """Work out which dates a filter means, and whether the file covers them."""
 
 import re
+from calendar import month_name
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from analysis.execute.watch.trail import Field, Test
 from analysis.workings import Finding, TestKind
 
 DAY = pd.Timedelta(days=1)
+MONTHS: dict[object, int] = {name: number for number, name in enumerate(month_name) if name}
 FOR_DATES: dict[TestKind, TestKind] = {
     "above": "after", "at_least": "since", "below": "before", "at_most": "until",
 }  # fmt: skip
@@ -81,9 +83,11 @@ def _bounds(test: Test, dates: "pd.Series[Any]") -> Span:
     if not test.field or len(test.values) != 1 or isinstance(test.values[0], Field):
         return Span()
     value: Any = test.values[0]
+    if test.kind not in ("is", *FOR_DATES):
+        return Span()
     if test.field.part == "year" and pd.api.types.is_integer(value) and 1700 < value < 2200:
         period = pd.Period(year=int(value), freq="Y")
-    elif isinstance(value, pd.Period) or (test.field.frequency and re.match(r"\d{4}", str(value))):
+    elif isinstance(value, pd.Period) or (test.field.frequency and re.search(r"\d{4}", str(value))):
         period = pd.Period(value, test.field.frequency or None)
     elif not test.field.part:
         period = pd.Timestamp(value).tz_localize(None).to_period("D")
@@ -104,10 +108,10 @@ def _bounds(test: Test, dates: "pd.Series[Any]") -> Span:
 def _named_period(tests: Sequence[Test], dates: "pd.Series[Any]") -> Span:
     """A month or quarter by its number, in the year that is named or is the file's only one."""
     named: dict[str, Any] = {
-        test.field.part: test.values[0]
+        test.field.part: MONTHS.get(test.values[0], test.values[0])
         for test in tests
         if test.field and test.kind == "is" and len(test.values) == 1
-        if pd.api.types.is_integer(test.values[0])
+        if test.values[0] in MONTHS or pd.api.types.is_integer(test.values[0])
     }
     part = next((part for part in ("month", "quarter") if part in named), None)
     if not part or ("year" not in named and dates.min().year != dates.max().year):

@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from analysis.execute.layout import cell, words
 from analysis.execute.watch import filters, losses, periods
-from analysis.execute.watch.lookups import Tables
+from analysis.execute.watch.nearest import Tables
 from analysis.execute.watch.steps import HOW, Keys, Taken
 from analysis.execute.watch.trail import Field, Rows, Seen, Test, Trail, mark, seen
-from analysis.workings import Condition, Finding, Selection, Step, Subject, Workings
+from analysis.workings import Condition, Finding, How, Selection, Step, Subject, Workings
 
 MOST_KEPT = 30  # of each kind: a loop could make thousands
+MOST_HELD = 4
 ROWS_BEHIND, COLUMNS_BEHIND = 200, 25
 
 
@@ -23,7 +24,9 @@ class Use:
     """One selection of rows, with all that was taken from it."""
 
     rows: Rows
+    count: int
     labels: pd.Index
+    """Of the first few."""
     steps: dict[tuple[Any, ...], None] = field(default_factory=dict)
     blanks: dict[str, int] = field(default_factory=dict)
 
@@ -35,6 +38,7 @@ class Record:
         self.weak: list[Finding] = []
         """Findings that matter only if the code went on to add up no rows."""
         self.later: dict[Test, None] = {}
+        self.then: dict[How, None] = {}
         self._uses: dict[tuple[Any, ...], Use] = {}
 
     def found(self, findings: Iterable[Finding], *, is_weak: bool = False) -> None:
@@ -44,46 +48,56 @@ class Record:
 
     def used(self, subject: Seen, taken: Sequence[Taken] = (), by: Keys = ()) -> None:
         for each in taken:
-            self._check(each, by)
+            self._check(each, is_lone=len(taken) == 1)
         if not (rows := subject.trail.rows):
+            self.then |= {HOW[t.function]: None for t in taken if t.function in ("mean", "median")}
             return
         labels, is_tally = subject.data.index, [t.function for t in taken] in (["sum"], ["mean"])
         if is_tally and not by and filters.is_mask(subject.data):  # it counts the rows that pass
+            if taken[0].function == "mean":
+                self.used(Seen(subject.data, Trail(rows)), [Taken("len", subject, None)])
             rows = Rows(rows.tables, rows.frame, (*rows.tests, filters.of_mask(subject.data)))
             labels = labels[subject.data.fillna(False).to_numpy(bool)]
             taken = [Taken("len", subject, None)]
         key = rows.tables, rows.tests, len(labels)
-        if key in self._uses or len(self._uses) < MOST_KEPT:
-            _add(self._uses.setdefault(key, Use(rows, labels)), taken, by)
+        if key not in self._uses and len(self._uses) < MOST_KEPT:
+            # Rows are offered for one filter only, and a frame held for each would fill the memory.
+            held = replace(rows, frame=None) if len(self._uses) >= MOST_HELD else rows
+            self._uses[key] = Use(held, len(labels), labels[:ROWS_BEHIND].copy(deep=True))
+        if key in self._uses:
+            _add(self._uses[key], taken, by)
 
     def report(self) -> dict[str, Any]:
         selections = list(map(self._selection, self._uses.values()))
         if any(selection.is_total_of_nothing for selection in selections):
             self.found(self.weak)
+        if not self.findings and any(map(_is_unexplained, self._uses.values())):
+            self.found([Finding(kind="nothing")])
         later = list(map(_condition, list(self.later)[:MOST_KEPT]))
-        return {
-            "workings": Workings(selections=selections, later=later).model_dump(),
-            "findings": [finding.model_dump() for finding in self.findings],
-        }
+        workings = Workings(selections=selections, later=later, then=list(self.then))
+        findings = [finding.model_dump() for finding in self.findings]
+        return {"workings": workings.model_dump(), "findings": findings}
 
     def behind(self) -> tuple[pd.DataFrame, int] | None:
         """The first rows of the one filter that was summed up, and how many there are."""
         filtered = [use for use in self._uses.values() if use.rows.tests and use.steps]
-        if len(filtered) != 1 or not (use := filtered[0]).rows.frame.index.is_unique:
+        if len(filtered) != 1 or self.later or self.then:
+            return None
+        if (use := filtered[0]).rows.frame is None or not use.rows.frame.index.is_unique:
             return None
         frame, tests = use.rows.frame, [t for top in use.rows.tests for t in filters.leaves(top)]
-        if use.labels.empty or not use.labels[:ROWS_BEHIND].isin(frame.index).all():
+        if use.labels.empty or not use.labels.isin(frame.index).all():
             return None
         fields = [*(test.field for test in tests), *(step[1] for step in use.steps)]
         wanted = {frame.columns[0], *(each.column for each in fields if each)}
         places = sorted(range(frame.shape[1]), key=lambda n: frame.columns[n] not in wanted)
-        first = frame.iloc[:, places[:COLUMNS_BEHIND]].loc[use.labels[:ROWS_BEHIND]]
+        first = frame.iloc[:, places[:COLUMNS_BEHIND]].loc[use.labels]
         first = first.reset_index(drop=not any(first.index.names))
         mark(first, Trail(fields=known.trail.fields if (known := seen(frame)) else {}))
-        return first, len(use.labels)
+        return first, use.count
 
-    def _check(self, taken: Taken, by: Keys) -> None:
-        if taken.function in ("sum", "min", "max", "idxmin", "idxmax"):
+    def _check(self, taken: Taken, *, is_lone: bool) -> None:
+        if is_lone and taken.function in ("sum", "min", "max", "idxmin", "idxmax"):
             self.found(losses.text_as_number(taken.column))
         if taken.function == "sum" and (field := taken.column.field) and field.is_repeated:
             self.found([Finding(kind="multiplied", column=words(field.column))])
@@ -95,8 +109,8 @@ class Record:
             if test.field and self._dates(test.field) is not None:
                 spans[Field(test.field.column, test.field.table)].append(test)
         for column, on_dates in spans.items():
-            tests = [test for test in tests if test not in on_dates]
-            tests += periods.plainly(on_dates, self._dates(column))
+            place, tests = tests.index(on_dates[0]), [t for t in tests if t not in on_dates]
+            tests[place:place] = periods.plainly(on_dates, self._dates(column))
             self._check_period(column, on_dates)
         for key in {key for _, _, by in use.steps for key in by if key and key.frequency}:
             if (dates := self._dates(key)) is not None:
@@ -104,7 +118,7 @@ class Record:
                 self.found(periods.partial_groups(key, dates, used))
         return Selection(
             tables=list(use.rows.tables),
-            row_count=len(use.labels),
+            row_count=use.count,
             conditions=list(map(_condition, tests)),
             steps=[
                 Step(how=how, subject=_subject(of), by=list(map(_subject, by)))
@@ -125,6 +139,13 @@ class Record:
         return values if values is not None and values.dtype.kind == "M" else None
 
 
+def _is_unexplained(use: Use) -> bool:
+    """True for a total of no rows, by a filter whose values could not be looked up."""
+    tests = [test for top in use.rows.tests for test in filters.leaves(top)]
+    is_total = any(how == "sum" for how, _, _ in use.steps) and use.labels.empty
+    return is_total and any(test.kind in ("other", "contains") for test in tests)
+
+
 def _add(use: Use, taken: Sequence[Taken], by: Keys) -> None:
     for each in taken:
         how = HOW[each.function]
@@ -132,8 +153,9 @@ def _add(use: Use, taken: Sequence[Taken], by: Keys) -> None:
         needed = [*by, (step[1], each.column.data)] if step not in use.steps else []
         use.steps[step] = None
         for column, values in needed:
-            if column and values is not None and (blank := int(values.isna().sum())):
-                use.blanks[words(column.column)] = blank
+            name = column.column if column else ""
+            if name and values is not None and (blank := int(values.isna().sum())):
+                use.blanks[words(name)] = blank
 
 
 def _condition(test: Test) -> Condition:
@@ -148,4 +170,5 @@ def _condition(test: Test) -> Condition:
 
 
 def _subject(field: Field | None) -> Subject:
-    return Subject(column=words(field.column), part=field.part) if field else Subject()
+    field = field or Field("")
+    return Subject(column=words(field.column), part=field.part, is_adjusted=field.is_adjusted)

@@ -1,7 +1,6 @@
 """Rewrite a script so that its calls, look-ups and operators go through the hooks of a Watch."""
 
 import ast
-from itertools import pairwise
 
 WATCH = "<watch>"  # no script can spell it
 NEED_THEIR_CALLER = {"dir", "eval", "exec", "globals", "locals", "super", "vars"}
@@ -22,9 +21,25 @@ def _hook(name: str, like: ast.AST, *args: ast.expr | str) -> ast.Call:
     return ast.copy_location(ast.Call(hook, given, []), like)
 
 
-class _Rewriter(ast.NodeTransformer):
+def _is_for_each_row(call: ast.Call) -> bool:
+    """Hooks would make these several times slower, and see nothing."""
+    match call:
+        case ast.Call(ast.Attribute(owner, "apply" | "map"), [ast.Lambda()]):
+            return "groupby" not in ast.dump(owner)
+    return False
+
+
+class _Formats(ast.NodeTransformer):
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:
+        self.generic_visit(node)
+        node.value = _hook("show", node, node.value)
+        return node
+
+
+class _Rewriter(_Formats):
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        args, keywords = map(self.visit, node.args), list(map(self.visit, node.keywords))
+        visit = _Formats().visit if _is_for_each_row(node) else self.visit
+        args, keywords = map(visit, node.args), list(map(self.visit, node.keywords))
         match node.func:
             case ast.Attribute(owner, name) if not name.startswith("_"):
                 call = _hook("method", node, self.visit(owner), name, *args)
@@ -37,13 +52,17 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
-        if not isinstance(node.ctx, ast.Load):
-            node.value = _hook("changing", node, node.value, node.attr)
-        elif not node.attr.startswith("_"):
+        if isinstance(node.ctx, ast.Store):
+            node.value = _hook("target", node, node.value)
+        elif isinstance(node.ctx, ast.Load) and not node.attr.startswith("_"):
             return _hook("attribute", node, node.value, node.attr)
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        match node:
+            case ast.Subscript(ast.Attribute(owner, "index") as labels, ast.Constant(0)):
+                labels.value = _hook("leader", node, self.visit(owner))
+                return node
         self.generic_visit(node)
         if isinstance(node.ctx, ast.Load):
             return _hook("item", node, node.value, node.slice)
@@ -72,14 +91,6 @@ class _Rewriter(ast.NodeTransformer):
         old = ast.Name(node.target.id, ast.Load())
         new = _hook("operate", node, f"i{name.rstrip('_')}", old, node.value)
         return ast.copy_location(ast.Assign([node.target], new), node)
-
-    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.expr:
-        self.generic_visit(node)
-        for part, following in pairwise([*node.values, ast.Constant("")]):
-            if isinstance(part, ast.FormattedValue):
-                after = str(following.value) if isinstance(following, ast.Constant) else ""
-                part.value = _hook("show", node, part.value, after)
-        return node
 
     def visit_For(self, node: ast.For | ast.comprehension) -> ast.AST:
         self.generic_visit(node)

@@ -35,7 +35,7 @@ class Taken(NamedTuple):
 
 
 def taken(call: Call) -> list[Taken]:
-    """Nothing, unless all that the call does is understood."""
+    """As much of what the call does as is understood."""
     subject = call.subject
     if call.options.get("axis") in (1, "columns") or (call.name in HOW and 1 in call.args[:1]):
         return []
@@ -48,10 +48,13 @@ def taken(call: Call) -> list[Taken]:
         pairs = list(_aggregations(call))
     else:
         pairs = [(call.name, label, label) for label in _labels(call)]
-    if pairs[MOST_COLUMNS:] or not all(isinstance(f, str) and f in HOW for f, _, _ in pairs):
+    if pairs[MOST_COLUMNS:]:
         return []
     is_series = isinstance(subject.data, pd.Series)
-    return [Taken(f, subject if is_series else subject.column(c), out) for f, c, out in pairs]
+    named = [(str(getattr(f, "__name__", f)), c, out) for f, c, out in pairs]
+    found = [Taken(f, subject if is_series else subject.column(c), out) for f, c, out in named]
+    # A table of true and false has its columns' names, but not their values.
+    return [t for t in found if t.function in HOW and (is_series or t.column.data.dtype != bool)]
 
 
 def keys(call: Call) -> Keys:
@@ -78,7 +81,7 @@ def keys(call: Call) -> Keys:
 def _key(subject: Seen, asked: Any) -> tuple[Field | None, "pd.Series[Any] | None"]:
     if isinstance(asked, pd.Grouper) and asked.freq:
         dates = subject.field_of(asked.key or subject.data.index.name)
-        return in_periods(dates, to_offset(asked.freq).name), None
+        return in_periods(dates, to_offset(asked.freq).freqstr), None
     if isinstance(asked, str) and not subject.has(asked):
         return subject.field_of(asked), None
     key = subject.column(asked) if subject.has(asked) else seen(asked)
@@ -107,7 +110,9 @@ def _aggregations(call: Call) -> Iterator[tuple[Any, Hashable, Hashable]]:
     asked = call.given(0, "func")
     if asked is None:
         for name, named in call.options.items():
-            column, function = named if isinstance(named, tuple) else (None, named)
+            is_named = isinstance(named, pd.NamedAgg)
+            pair = (named.column, named.aggfunc) if is_named else named
+            column, function = pair if isinstance(pair, tuple) else (None, pair)
             yield function, column, name
         return
     for column, functions in (

@@ -23,6 +23,9 @@ class Field:
     frequency: str = ""
     """Of the periods that its dates were put into."""
     is_edited: bool = False
+    """It was trimmed, say, or converted."""
+    is_adjusted: bool = False
+    """Its values were changed in a way that a reader should know of."""
     is_repeated: bool = False
     """A join has copied its values."""
 
@@ -38,8 +41,8 @@ class Test:
 @dataclass(frozen=True, eq=False)
 class Rows:
     tables: tuple[str, ...]
-    frame: pd.DataFrame
-    """The last form of them that had all its columns."""
+    frame: pd.DataFrame | None
+    """A snapshot of them with all their columns, unless they have been changed since."""
     tests: tuple[Test, ...] = ()
 
 
@@ -68,7 +71,7 @@ class Seen(NamedTuple):
         return self.trail.field
 
     def field_of(self, label: Hashable) -> Field:
-        return self.trail.fields.get(label) or Field(str(label))
+        return self.trail.fields.get(label) or Field(label if isinstance(label, str) else "")
 
     def column(self, label: Hashable) -> "Seen":
         return Seen(self.data[label], Trail(self.trail.rows, field=self.field_of(label)))
@@ -101,7 +104,19 @@ def mark(thing: object, trail: Trail, data: object = None) -> None:
 
 def from_file(frame: pd.DataFrame, table: str, units: Mapping[str, str]) -> None:
     fields: dict[Hashable, Field] = {x: Field(x, table, units.get(x, "")) for x in frame.columns}
-    mark(frame, Trail(Rows((table,), frame), fields))
+    mark(frame, Trail(Rows((table,), snapshot(frame, fields)), fields))
+
+
+def rows_tested(mask: object) -> pd.DataFrame | None:
+    trail = known.trail if (known := seen(mask)) else NOTHING
+    frame = trail.rows.frame if trail.rows and trail.test else None
+    return frame if known and frame is not None and frame.index.equals(known.data.index) else None
+
+
+def snapshot(frame: pd.DataFrame, fields: Mapping[Hashable, Field]) -> pd.DataFrame:
+    """It shares the frame's memory, but not its later changes or the rest of its trail."""
+    mark(copy := frame.copy(deep=False), Trail(fields=fields))
+    return copy
 
 
 def units_of(data: object) -> list[str]:
