@@ -1,34 +1,19 @@
 """The analyst loop: ask the model, run its code, and send back whatever needs another step."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from pathlib import Path
+from collections.abc import Callable
 
 from analysis.checks.review import Retry, Review
 from analysis.checks.runs import Result, Run
 from analysis.model import Model
-from analysis.outcome import MOST_KEPT
-from analysis.prompts import ChatMessage, words_of
-from analysis.results import Dataset, Note, Problem, Progress, unwatched
+from analysis.prompts import words_of
+from analysis.results import Note, Problem, Progress, unwatched
 from analysis.runner import Runner
+from analysis.running import Question, run
 from analysis.scripts import code_in, with_result
 from analysis.transcript import Transcript
 
 MOST_STEPS = 5
-
-
-@dataclass(frozen=True)
-class Question:
-    exchange: Sequence[ChatMessage]
-    """The conversation's turns, ending in this question."""
-    datasets: Sequence[Dataset]
-    now: datetime
-    """The asker's date and time zone."""
-    new_path: Callable[[], Path]
-    """Where a kept table may go. The caller deletes those that no result names."""
 
 
 class Inquiry:
@@ -98,8 +83,4 @@ class Inquiry:
             raise Problem("no_file")
         self._progress(Note.of("step_running"))
         code = with_result(code) if self._model.by_example else code
-        may_keep = re.search(r"\bkeep\s*\(", code)
-        sinks = [question.new_path() for _ in range(MOST_KEPT if may_keep else 0)]
-        outcome = await self._runner.execute(code, question.datasets, question.now, sinks)
-        pairs = zip(outcome.kept, sinks, strict=False)
-        return Run(code, outcome, [Dataset(**dict(f), path=p, is_kept=True) for f, p in pairs])
+        return await run(self._runner, code, question)

@@ -11,6 +11,7 @@ from analysis.data import Cell, Data
 from analysis.workings import Workings
 
 ColumnType = Literal["integer", "number", "date", "datetime", "boolean", "text"]
+EARLIER = " (earlier)"
 
 
 class Note(Data):
@@ -126,6 +127,8 @@ class Dataset(File):
     """How users have corrected its reading, by the name of the file or of a table."""
     is_kept: bool = False
     """It was made by `keep`, and goes with the messages at a reset."""
+    is_earlier: bool = False
+    """It stands for a file that another of its name has replaced. Never stored."""
 
     @property
     def original(self) -> Path:
@@ -137,6 +140,28 @@ def current(datasets: Sequence[Dataset]) -> list[Dataset]:
     """The newest file of each name, oldest first."""
     newest = {dataset.name: dataset for dataset in datasets}
     return [dataset for dataset in datasets if newest[dataset.name] is dataset]
+
+
+def at_hand(datasets: Sequence[Dataset]) -> list[Dataset]:
+    """What code can read: the current files, after the version that each of them replaced."""
+    newest = current(datasets)
+    replaced = current([each for each in datasets if not any(each is new for new in newest)])
+    taken = {each.name for each in newest}
+    return [each for each in map(_as_earlier, replaced) if each.name not in taken] + newest
+
+
+def _as_earlier(file: Dataset) -> Dataset:
+    def renamed(name: str) -> str:
+        return f"{file.name}{EARLIER}{name.removeprefix(file.name)}"
+
+    changes = {
+        "name": renamed(file.name),
+        "main": "",
+        "tables": [each.model_copy(update={"name": renamed(each.name)}) for each in file.tables],
+        "members": [each.model_copy(update={"name": renamed(each.name)}) for each in file.members],
+        "is_earlier": True,
+    }
+    return file.model_copy(update=changes)
 
 
 def tables_in(files: Iterable[File]) -> list[Profile]:

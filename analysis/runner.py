@@ -104,6 +104,7 @@ class Runner:
         request = task | {
             "parts": _parts(datasets),
             "main": main.name if main else "",
+            "earlier": [p.name for d in datasets if d.is_earlier for p in (*d.tables, *d.members)],
             "most_cells": self.most_cells,
             "now": (now or datetime.now().astimezone()).isoformat(),
             "sinks": len(sinks),

@@ -121,7 +121,7 @@ async def _dispatch(options: argparse.Namespace) -> bool:
 
 
 async def _in_terminal(settings: "Settings", options: argparse.Namespace) -> bool:
-    from bot.terminal import commands, console
+    from bot.terminal import commands, console, replay
 
     if options.command == "inspect":
         return await commands.inspect(
@@ -130,7 +130,7 @@ async def _in_terminal(settings: "Settings", options: argparse.Namespace) -> boo
     printer = console.Printer(options.json, options.out)
     if options.command == "ask":
         return await commands.ask(settings, options.files, options.questions, printer)
-    return await commands.run(settings, options.script, options.files, options.say, printer)
+    return await replay.run(settings, options.script, options.files, options.say, printer)
 
 
 def _port(text: str) -> int:

@@ -14,6 +14,8 @@ class Reply(Data, frozen=False):
     command: str = ""
     """What was said, if it was no question."""
     attached: list[str] = []
+    language: str = "en"
+    """The sender's, for the fixed texts."""
     problems: list[Note] = []
     """Why something could not be done."""
     said: list[Note] = []

@@ -16,9 +16,16 @@ ALREADY_DONE = {"delimiter", "encoding", "low_memory", "parse_dates", "sep"}
 
 
 class Shelf(Mapping[str, Any]):
+    """A replaced file's parts open by name alone: `concat(tables.values())` would count twice."""
+
     def __init__(
-        self, places: dict[str, memoryview], opener: Callable[[memoryview], Any], is_traced: bool
+        self,
+        places: dict[str, memoryview],
+        opener: Callable[[memoryview], Any],
+        is_traced: bool,
+        earlier: list[str],
     ) -> None:
+        self._listed = [name for name in places if name not in earlier]
         self._places, self._opener, self._is_traced = places, opener, is_traced
         self.originals: dict[str, Any] = {}
         self._given: dict[str, Any] = {}
@@ -41,10 +48,10 @@ class Shelf(Mapping[str, Any]):
         return len(self._called(name)) == 1
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._places)
+        return iter(self._listed)
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self._listed)
 
     def __repr__(self) -> str:
         return repr(list(self))
@@ -58,11 +65,18 @@ class Shelf(Mapping[str, Any]):
         """The name of a sheet or of its file will do, where only one part has it."""
         if isinstance(asked, str) and asked in self._places:
             return [asked]
-        return [n for n in self if n.endswith(f"/{asked}") or n.startswith(f"{asked}/")]
+        sheets = [name for name in self if name.endswith(f"/{asked}")]
+        return sheets + [name for name in self._places if name.startswith(f"{asked}/")]
 
 
 class Shelves:
-    def __init__(self, parts: dict[str, dict[str, list[int]]], files: list[int], main: str) -> None:
+    def __init__(
+        self,
+        parts: dict[str, dict[str, list[int]]],
+        files: list[int],
+        main: str,
+        earlier: list[str],
+    ) -> None:
         views = list(map(_mapped, files))
 
         def shelf(kind: str, opener: Callable[[memoryview], Any]) -> Shelf:
@@ -71,6 +85,7 @@ class Shelves:
                 {n: views[i][start : start + size] for n, (i, start, size) in spans},
                 opener,
                 kind == "tables",
+                earlier,
             )
 
         self.main, self.tables = main, shelf("tables", _frame)

@@ -46,7 +46,7 @@ def preload(sealed: bool) -> None:
     np.set_printoptions(legacy="1.25")  # a list of numbers, not of np.float64(...)
     charts.install()
     request = {"code": PRACTICE, "parts": {}, "main": "", "most_cells": 1, "sinks": 0}
-    run(request | {"now": "2000-01-01T00:00Z"}, [])
+    run(request | {"now": "2000-01-01T00:00Z", "earlier": []}, [])
 
 
 def prepare() -> None:
@@ -58,7 +58,7 @@ def prepare() -> None:
 def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
     """The last `sinks` files are for the tables that the code keeps. A `question` runs no code."""
     sources, now = len(files) - request["sinks"], datetime.fromisoformat(request["now"])
-    shelves = Shelves(request["parts"], files[:sources], request["main"])
+    shelves = Shelves(request["parts"], files[:sources], request["main"], request["earlier"])
     if "question" in request:
         return {"mentions": mentioned(request["question"], shelves.tables[shelves.main])}
     pd.read_csv = shelves.read_csv  # type: ignore[assignment]

@@ -25,6 +25,8 @@ def describe(datasets: Sequence[Dataset], word: Callable[[Note], str], room: int
     parts += [prompt("more_tables")] if parts[-1:] == ["…"] else []
     parts += [_profile(main, True, budget - sum(map(len, parts)))] if main else []
     parts += [_notes(each, (room - budget) // len(datasets), word) for each in datasets]
+    if earlier := [each.name for each in datasets if each.is_earlier]:
+        parts.append(prompt("earlier", names=quoted(earlier)))
     return "\n\n".join(filter(None, parts))
 
 

@@ -3,13 +3,14 @@
 import asyncio
 from dataclasses import dataclass
 
-from analysis.analyst import Inquiry, Question
+from analysis.analyst import Inquiry
 from analysis.checks.doubts import Withheld
 from analysis.checks.runs import Result
 from analysis.model import Model
 from analysis.prompts import recap
 from analysis.results import Dataset, File, Note, Problem, Progress, current, unwatched
 from analysis.runner import Runner
+from analysis.running import Question
 from analysis.transcript import Transcript
 from bot.conversation import kept
 from bot.conversation.clock import noon

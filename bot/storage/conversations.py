@@ -11,11 +11,15 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 
 from analysis.results import Dataset
 from bot.storage import database
-from bot.storage.schema import conversations, files, replies, turns
+from bot.storage.options import Options, Waiting
+from bot.storage.schema import cards, conversations, feedback, files, links, replies, turns
 from cards.reply import Reply
+
+WAITING = TypeAdapter(list[Waiting], config={"defer_build": True})
 
 
 @dataclass(frozen=True)
@@ -40,10 +44,13 @@ class Conversation:
     datasets: list[Dataset] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)
     """Attachments that are never taken in again."""
+    options: Options = field(default_factory=Options)
+    waiting: list[Waiting] = field(default_factory=list)
 
     def reset(self) -> None:
         self.epoch += 1
         self.turns.clear()
+        self.waiting.clear()
         self.datasets[:] = [each for each in self.datasets if not each.is_kept]
 
     def forget(self, attachments: Iterable[str]) -> None:
@@ -72,7 +79,8 @@ class Store:
                 for r in _rows(db, turns, key)
             ]
             datasets = [_dataset(r, folder) for r in _rows(db, files, key)]
-        return Conversation(key, folder, row.epoch, asked, datasets, set(row.seen))
+        held = Options.model_validate_json(row.options), WAITING.validate_json(row.waiting)
+        return Conversation(key, folder, row.epoch, asked, datasets, set(row.seen), *held)
 
     def reply_to(self, message: str) -> Reply | None:
         with self.engine.connect() as db:
@@ -93,8 +101,11 @@ class Store:
             shutil.rmtree(conversation.folder)
         with self.engine.begin() as db:
             if new_epoch := _save_head(db, conversation):
-                for table in (turns, replies):
+                for table in (turns, replies, links, cards):
                     db.execute(table.delete().where(table.c.conversation == key))
+            if new_epoch and reply.command == "forget":
+                quoted = {"question": "", "answer": "", "code": ""}
+                db.execute(feedback.update().where(feedback.c.conversation == key), quoted)
             _append(db, turns, key, map(asdict, conversation.turns))
             _save_files(db, conversation)
             row = {"message": message, "conversation": key, "reply": reply.model_dump_json()}
@@ -123,8 +134,12 @@ def _save_head(db: sa.Connection, conversation: Conversation) -> bool:
     this = conversations.c.key == conversation.key
     epoch = db.scalar(sa.select(conversations.c.epoch).where(this))
     write = conversations.insert() if epoch is None else conversations.update().where(this)
-    seen = sorted(conversation.seen)
-    db.execute(write.values(key=conversation.key, epoch=conversation.epoch, seen=seen))
+    held = {
+        "seen": sorted(conversation.seen),
+        "options": conversation.options.model_dump_json(),
+        "waiting": WAITING.dump_json(conversation.waiting).decode(),
+    }
+    db.execute(write.values(key=conversation.key, epoch=conversation.epoch, **held))
     return conversation.epoch != (epoch or 0)
 
 

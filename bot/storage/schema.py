@@ -21,6 +21,8 @@ conversations = sa.Table(
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("epoch", sa.Integer, nullable=False),
     sa.Column("seen", sa.JSON, nullable=False),
+    sa.Column("options", sa.Text, nullable=False, server_default="{}"),
+    sa.Column("waiting", sa.Text, nullable=False, server_default="[]"),
 )
 
 turns = sa.Table(
@@ -68,4 +70,39 @@ inbox = sa.Table(
     sa.Column("payload", sa.Text),
     sa.Column("attachments", sa.Text),
     sa.Column("placeholder", sa.Text),
+)
+
+# `token` is a digest, so that the database alone opens no link.
+links = sa.Table(
+    "links",
+    metadata,
+    sa.Column("token", sa.Text, primary_key=True),
+    sa.Column("conversation", sa.Text, nullable=False, index=True),
+    sa.Column("purpose", sa.Text, nullable=False),
+    sa.Column("about", sa.Text, nullable=False),
+    sa.Column("language", sa.Text, nullable=False),
+    sa.Column("expires", sa.Float, nullable=False, index=True),
+)
+
+# Which message's reply each card in Teams shows.
+cards = sa.Table(
+    "cards",
+    metadata,
+    sa.Column("conversation", sa.Text, primary_key=True),
+    sa.Column("card", sa.Text, primary_key=True),
+    sa.Column("message", sa.Text, nullable=False),
+)
+
+feedback = sa.Table(
+    "feedback",
+    metadata,
+    sa.Column("conversation", sa.Text, primary_key=True),
+    sa.Column("card", Words, primary_key=True),
+    sa.Column("member", sa.Text, primary_key=True),
+    sa.Column("given", sa.Float, nullable=False),
+    sa.Column("reaction", sa.Text, nullable=False),
+    sa.Column("comment", Words, nullable=False),
+    sa.Column("question", Words, nullable=False),
+    sa.Column("answer", Words, nullable=False),
+    sa.Column("code", Words, nullable=False),
 )

@@ -3,8 +3,9 @@ from datetime import datetime
 
 import pytest
 
-from analysis.analyst import Inquiry, Question
+from analysis.analyst import Inquiry
 from analysis.model import Model
+from analysis.running import Question
 from cards.wording import word
 from tests.samples import ORDERS
 from tests.standins.model import API_KEY
