@@ -2,13 +2,14 @@
 
 import struct
 from collections.abc import Sequence
-from typing import Annotated
+from datetime import datetime
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, JsonValue
 
 from analysis.chart import MOST_CHARTS, MOST_PIXELS, Chart
 from analysis.data import Data
-from analysis.results import Answer, Dataset, File, Note, Source, Table
+from analysis.results import Answer, Dataset, File, Note, Source, Span, Table
 from analysis.workings import Finding, Words, Workings
 
 MOST_KEPT = 4
@@ -44,6 +45,13 @@ class Mention(Data):
     value: Words
 
 
+class Written(Data):
+    """Where a whole table lies in its sink, and the table that its positions refer to."""
+
+    span: Span
+    source: str = ""
+
+
 class Outcome(Data):
     text: str = ""
     value: JsonValue = None
@@ -60,6 +68,9 @@ class Outcome(Data):
     findings: list[Finding] = Field([], max_length=200)
     mentions: list[Mention] = Field([], max_length=10)
     kept: list[Annotated[File, AfterValidator(_lone_table)]] = Field([], max_length=MOST_KEPT)
+    written: dict[Literal["table", "behind"], Written] = {}
+    now: datetime | None = None
+    """The runner sets this and each table's `whole`, whatever the code has claimed."""
 
     @property
     def has_result(self) -> bool:

@@ -1,6 +1,7 @@
 """What analysis hands back. Plain data that round-trips through JSON, with no pandas."""
 
 from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Literal, Self
 
@@ -12,6 +13,8 @@ from analysis.workings import Workings
 
 ColumnType = Literal["integer", "number", "date", "datetime", "boolean", "text"]
 EARLIER = " (earlier)"
+# What a reply itself holds of a table.
+LONGEST_CELL, ROWS_BEHIND, COLUMNS_BEHIND = 2000, 200, 25
 
 
 class Note(Data):
@@ -52,6 +55,27 @@ class Problem(Exception):
         return cls(note.key, **note.params)
 
 
+class Span(Data):
+    """Some bytes of a dataset's stored file."""
+
+    start: int
+    size: int
+
+
+class Place(Data):
+    """An Arrow table in a conversation's folder."""
+
+    stored_as: str
+    span: Span
+
+
+class Whole(Data):
+    """All of a result's rows. With a `source`, some columns are only positions in that table."""
+
+    rows: Place
+    source: Place | None = None
+
+
 class Table(Data):
     """The first rows of a result that has `row_count` in all."""
 
@@ -60,6 +84,7 @@ class Table(Data):
     row_count: int
     units: list[str] = []
     """Of each column, if any has one."""
+    whole: Whole | None = None
 
 
 class Column(Data):
@@ -72,13 +97,6 @@ class Column(Data):
     maximum: Cell = None
     mean: float | None = None
     common: list[str] = []
-
-
-class Span(Data):
-    """Some bytes of a dataset's stored file."""
-
-    start: int
-    size: int
 
 
 class Profile(Data):
@@ -125,6 +143,8 @@ class Dataset(File):
     path: Path
     choices: dict[str, list[str]] = {}
     """How users have corrected its reading, by the name of the file or of a table."""
+    digest: str = ""
+    """Of the file as it came, so it is the same for every reading of it."""
     is_kept: bool = False
     """It was made by `keep`, and goes with the messages at a reset."""
     is_earlier: bool = False
@@ -147,10 +167,10 @@ def at_hand(datasets: Sequence[Dataset]) -> list[Dataset]:
     newest = current(datasets)
     replaced = current([each for each in datasets if not any(each is new for new in newest)])
     taken = {each.name for each in newest}
-    return [each for each in map(_as_earlier, replaced) if each.name not in taken] + newest
+    return [each for each in map(as_earlier, replaced) if each.name not in taken] + newest
 
 
-def _as_earlier(file: Dataset) -> Dataset:
+def as_earlier(file: Dataset) -> Dataset:
     def renamed(name: str) -> str:
         return f"{file.name}{EARLIER}{name.removeprefix(file.name)}"
 
@@ -181,6 +201,36 @@ class Source(Data):
     row_count: int | None
 
 
+class Input(Data):
+    """A file or a kept table that code had at hand."""
+
+    name: str
+    """Without the mark of an earlier version."""
+    version: str
+    digest: str = ""
+    choices: dict[str, list[str]] = {}
+    is_kept: bool = False
+    is_earlier: bool = False
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        name = dataset.name.removesuffix(EARLIER) if dataset.is_earlier else dataset.name
+        same = dataset.model_dump(include={"digest", "choices", "is_kept", "is_earlier"})
+        return cls(name=name, version=dataset.path.stem, **same)
+
+
+class Recipe(Data):
+    """What it takes to reach an answer's figures again."""
+
+    runs: list[str]
+    """The code of each, which had a process to itself."""
+    now: datetime
+    inputs: list[Input]
+    main: str
+    kept: list[Input] = []
+    """Under the names that the code gave them."""
+
+
 class Answer(Data):
     """Talk if it has no code; otherwise what the code found."""
 
@@ -195,3 +245,4 @@ class Answer(Data):
     behind: Table | None = None
     """The rows that were filtered and summed up."""
     cautions: list[Note] = []
+    recipe: Recipe | None = None

@@ -1,11 +1,12 @@
 """The trusted side of the two jobs: set their limits, and check what they send back."""
 
 import asyncio
+import hashlib
 import logging
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +17,7 @@ from analysis.libraries import needs_science
 from analysis.outcome import Mention, Outcome
 from analysis.results import Dataset, File, Note, Problem, main_table
 from analysis.sandbox.client import MB, Limits, Sandbox, Stopped
+from analysis.wholes import with_wholes
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +75,8 @@ class Runner:
         if isinstance(loaded, Note):
             await asyncio.to_thread(target.unlink)
             raise Problem.of(loaded.about(name))
-        return Dataset(**dict(loaded), path=target, choices=choices or {})
+        digest = await asyncio.to_thread(_digest, source)
+        return Dataset(**dict(loaded), path=target, choices=choices or {}, digest=digest)
 
     async def execute(
         self,
@@ -81,10 +84,16 @@ class Runner:
         datasets: Sequence[Dataset],
         now: datetime | None = None,
         sinks: Sequence[Path] = (),
+        whole: Path | None = None,
     ) -> Outcome:
-        """Run code on the files. What it keeps goes to `sinks`. Raises Problem at a limit."""
+        """Run code on the files. Raises Problem at a limit.
+
+        What it keeps goes to `sinks`, and all the rows of its result to `whole`.
+        """
         job = SCIENCE if needs_science(code) else EXECUTE
-        return await self._on_tables(job, {"code": code}, datasets, now, sinks)
+        now = now or datetime.now().astimezone()
+        outcome = await self._on_tables(job, {"code": code}, datasets, now, sinks, whole)
+        return with_wholes(outcome, whole, datasets).model_copy(update={"now": now})
 
     async def mentions(self, question: str, datasets: Sequence[Dataset]) -> list[Mention]:
         """The cells of the main table that a question names."""
@@ -99,22 +108,27 @@ class Runner:
         datasets: Sequence[Dataset],
         now: datetime | None,
         sinks: Sequence[Path],
+        whole: Path | None = None,
     ) -> Outcome:
         main = main_table(datasets)
         request = task | {
             "parts": _parts(datasets),
             "main": main.name if main else "",
-            "earlier": [p.name for d in datasets if d.is_earlier for p in (*d.tables, *d.members)],
+            "earlier": [name for each in datasets if each.is_earlier for name in _names(each)],
             "most_cells": self.most_cells,
             "now": (now or datetime.now().astimezone()).isoformat(),
+            "sources": len(datasets),
             "sinks": len(sinks),
+            "seconds": self.seconds,
         }
         with ExitStack() as stack:
             files = [stack.enter_context(each.path.open("rb")).fileno() for each in datasets]
             mapped = sum(os.fstat(file).st_size for file in files)
             files += [stack.enter_context(each.open("xb")).fileno() for each in sinks]
+            with suppress(OSError):  # a full disk costs the download, and not the answer
+                files += [stack.enter_context(whole.open("xb")).fileno()] if whole else []
             memory = self.memory_mb * MB + mapped
-            limits = Limits(self.seconds, memory, file_size=memory if sinks else 0)
+            limits = Limits(self.seconds, memory, file_size=memory if sinks or whole else 0)
             try:
                 return await self.sandbox.run(job, request, files, limits, EXECUTED)
             except Stopped as stopped:
@@ -127,6 +141,15 @@ class Runner:
         unpacked = min(most, PACKING * size)
         roomy = 64 * MB + 12 * unpacked
         return Limits(60 + unpacked / MB, self.memory_mb * MB + roomy, roomy, file_size=12 * most)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def _names(file: File) -> list[str]:
+    return [each.name for each in file.tables] + [each.name for each in file.members]
 
 
 def _parts(datasets: Sequence[Dataset]) -> dict[str, dict[str, tuple[int, int, int]]]:

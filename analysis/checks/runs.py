@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from analysis.checks.doubts import note_on
 from analysis.checks.figures import Known
 from analysis.outcome import Outcome
-from analysis.results import Answer, Dataset, Note
+from analysis.results import Answer, Dataset, Input, Note, Recipe, main_table
 from analysis.workings import Finding, Workings
 
 
@@ -38,9 +38,26 @@ def result_of(
     findings = [finding for each in [*leaned_on, run] for finding in each.findings] + lacking
     cautions = {repr(note): note for note in [*map(Note.of, notes), *map(note_on, findings)]}
     code = "\n\n".join(dict.fromkeys(each.code for each in runs if each.code))
-    outcome = _together([each.outcome for each in runs])
+    outcome = together([each.outcome for each in runs])
     answer = outcome.answer(code or None, datasets, list(cautions.values()))
-    return Result(answer, run.kept or (looks[-1].kept if looks else ()))
+    keeper = looks[-1] if looks and not run.kept else run
+    if keeper.kept and keeper not in runs:  # later answers need what it made
+        runs.insert(-1, keeper)
+    recipe = _recipe([each for each in runs if each.code], datasets, keeper.kept)
+    return Result(answer.model_copy(update={"recipe": recipe}), keeper.kept)
+
+
+def _recipe(runs: list[Run], datasets: Sequence[Dataset], kept: Sequence[Dataset]) -> Recipe | None:
+    if not runs or not (now := runs[-1].outcome.now):
+        return None
+    main = main_table(datasets)
+    return Recipe(
+        runs=[each.code for each in runs],
+        now=now,
+        inputs=list(map(Input.of, datasets)),
+        main=main.name if main else "",
+        kept=list(map(Input.of, kept)),
+    )
 
 
 def _leaned_on(typed: str, looks: list[Run]) -> list[Run]:
@@ -53,7 +70,7 @@ def _leaned_on(typed: str, looks: list[Run]) -> list[Run]:
     return found
 
 
-def _together(outcomes: list[Outcome]) -> Outcome:
+def together(outcomes: list[Outcome]) -> Outcome:
     if not outcomes[1:]:
         return outcomes[0]
     workings = [each.workings for each in outcomes]

@@ -12,6 +12,8 @@ from analysis.execute.watch import rounding
 from analysis.execute.watch.hooks import Watch
 from analysis.execute.watch.rewrite import WATCH, watched
 from analysis.execute.watch.trail import rows_tested, units_of
+from analysis.execute.wholes import Rows
+from analysis.results import COLUMNS_BEHIND, ROWS_BEHIND
 from analysis.scripts import reads_df
 
 SCRIPT, LAST = "<code>", "<last expression>"
@@ -21,6 +23,8 @@ class Cell:
     def __init__(self, given: dict[str, Any], shelves: Shelves, sinks: list[int]) -> None:
         self._shelves, self._keeper = shelves, Keeper(sinks)
         self._answers: list[tuple[str, object, object]] = []
+        self.wholes: dict[str, Rows] = {}
+        """All the rows of the tables that are reported only in part."""
         self._names = {"__name__": "__main__", **given, **shelves.by_name}
         self._watch = Watch(self._names, shelves.tables.originals)
         self._names |= {WATCH: self._watch, "round": rounding.rounded, "format": rounding.formatted}
@@ -50,8 +54,10 @@ class Cell:
         watch.observe(watch.observer.used, value, table)
         watch.record.found(watch.observer.figures.as_percentages(text))
         field = watch.observer.figures.field_of(value)
-        result = layout.lay_out(value, table, most_cells, units_of)
-        result |= {
+        value, table = layout.value_and_table(value, table, most_cells)
+        result = {
+            "value": layout.as_json(value),
+            "table": None if table is None else self._table(table, most_cells),
             "text": text,
             "unit": field.unit if field else "",
             "kept": self._keeper.write(),
@@ -66,11 +72,22 @@ class Cell:
             return {"findings": report.get("findings", [])}
         return report | {"behind": watch.observe(self._rows_behind)}
 
+    def _table(self, table: object, most_cells: int) -> dict[str, Any]:
+        frame, units = layout.frame_of(table), units_of(table)
+        self.wholes["table"] = Rows(frame, units, layout.index_has_labels(frame))
+        return layout.table_of(frame, most_cells, units)
+
     def _rows_behind(self) -> dict[str, Any] | None:
         if not (found := self._watch.record.behind()):
             return None
-        rows, count = found
-        return layout.table_of(rows, rows.size, units_of(rows)) | {"row_count": count}
+        frame, positions, name = found
+        is_labelled, units = any(frame.index.names), units_of(frame)
+        original = self._shelves.tables.originals.get(name)
+        self.wholes["behind"] = Rows(frame, units, is_labelled, positions, name, original)
+        first = frame.iloc[positions[:ROWS_BEHIND], :COLUMNS_BEHIND]
+        first = first.reset_index(drop=not is_labelled, allow_duplicates=True)
+        shown = layout.table_of(first, first.size, units[:COLUMNS_BEHIND])
+        return shown | {"row_count": len(positions)}
 
     def _answer(self, text: object = "", value: object = None, table: object = None) -> None:
         if self._answers:

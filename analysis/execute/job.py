@@ -14,13 +14,14 @@ import numpy as np
 import pandas as pd
 
 from analysis import warming
-from analysis.execute import charts
+from analysis.execute import charts, wholes
 from analysis.execute.cell import SCRIPT, Cell
 from analysis.execute.frames import Shelves
 from analysis.execute.mentions import mentioned
 
 LONGEST_OUTPUT = 6000
 LONGEST_ERROR = 600
+TIME_FOR_WHOLES = 0.75  # of the limit: any later, storing them could cost the answer
 NAMES: dict[str, Any] = {"pd": pd, "np": np, "plt": plt}
 
 # For a worker that can open no file: what pandas, NumPy and ordinary scripts import late.
@@ -46,7 +47,7 @@ def preload(sealed: bool) -> None:
     np.set_printoptions(legacy="1.25")  # a list of numbers, not of np.float64(...)
     charts.install()
     request = {"code": PRACTICE, "parts": {}, "main": "", "most_cells": 1, "sinks": 0}
-    run(request | {"now": "2000-01-01T00:00Z", "earlier": []}, [])
+    run(request | {"now": "2000-01-01T00:00Z", "earlier": [], "sources": 0, "seconds": 1}, [])
 
 
 def prepare() -> None:
@@ -56,14 +57,19 @@ def prepare() -> None:
 
 
 def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
-    """The last `sinks` files are for the tables that the code keeps. A `question` runs no code."""
-    sources, now = len(files) - request["sinks"], datetime.fromisoformat(request["now"])
+    """After the `sources` come the `sinks` for kept tables, and perhaps one for the whole result.
+
+    A `question` runs no code.
+    """
+    deadline = time.monotonic() + TIME_FOR_WHOLES * request["seconds"]
+    sources, now = request["sources"], datetime.fromisoformat(request["now"])
+    sinks, spare = files[sources:][: request["sinks"]], files[sources + request["sinks"] :]
     shelves = Shelves(request["parts"], files[:sources], request["main"], request["earlier"])
     if "question" in request:
         return {"mentions": mentioned(request["question"], shelves.tables[shelves.main])}
     pd.read_csv = shelves.read_csv  # type: ignore[assignment]
     _set_clock(now)
-    cell = Cell(NAMES | {"today": pd.Timestamp(now.date())}, shelves, files[sources:])
+    cell = Cell(NAMES | {"today": pd.Timestamp(now.date())}, shelves, sinks)
     printed = io.StringIO()
     try:
         with contextlib.redirect_stdout(printed):
@@ -74,9 +80,10 @@ def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
         raise
     except BaseException as error:
         outcome = {"error": _describe(error, request["code"])}
-    return (
-        outcome | cell.workings() | {"printed": _clip(printed.getvalue()), "used": shelves.used()}
-    )
+    outcome |= cell.workings() | {"printed": _clip(printed.getvalue()), "used": shelves.used()}
+    if spare and "error" not in outcome:
+        outcome["written"] = wholes.write(cell.wholes, spare[0], deadline)
+    return outcome
 
 
 def _set_clock(now: datetime) -> None:

@@ -1,7 +1,7 @@
 """Turn whatever the code produced into a plain JSON value and table."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
@@ -9,22 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-LONGEST_CELL, LONGEST_QUOTE = 2000, 80
+from analysis.results import LONGEST_CELL
+
+LONGEST_QUOTE = 80
 
 
-def lay_out(
-    value: Any, table: Any, most_cells: int, units: Callable[[Any], list[str]]
-) -> dict[str, Any]:
+def value_and_table(value: Any, table: Any, most_cells: int) -> tuple[Any, Any]:
     if is_drawing(value):
         value = None
     if isinstance(value, pd.DataFrame | pd.Series) or _size(value) > most_cells:
         value, table = None, value if table is None else table
     elif table is None and _is_collection(value):
         table = value
-    return {
-        "value": _json(value),
-        "table": None if table is None else table_of(_frame(table), most_cells, units(table)),
-    }
+    return value, table
 
 
 def is_drawing(value: Any) -> bool:
@@ -45,7 +42,7 @@ def _size(value: Any) -> int:
     return len(value) if _is_collection(value) else 1
 
 
-def _frame(table: Any) -> pd.DataFrame:
+def frame_of(table: Any) -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
         return table
     if isinstance(table, pd.Series):
@@ -99,17 +96,19 @@ def _cells(values: Any) -> list[Any]:
     return [cell(value) for value in values.tolist()]
 
 
-def _json(value: Any) -> Any:
+def as_json(value: Any, longest: int = LONGEST_CELL) -> Any:
     if isinstance(value, pd.DataFrame):
-        return _json(value.to_dict("records"))
+        return as_json(value.to_dict("records"), longest)
     if isinstance(value, Mapping | pd.Series):
-        return {heading(key): _json(part) for key, part in value.items()}
-    return [_json(part) for part in value] if _is_collection(value) else cell(value)
-
-
-def cell(value: Any) -> Any:
+        return {heading(key): as_json(part, longest) for key, part in value.items()}
     if _is_collection(value):
-        return str(_json(value))[:LONGEST_CELL]
+        return [as_json(part, longest) for part in value]
+    return cell(value, longest)
+
+
+def cell(value: Any, longest: int = LONGEST_CELL) -> Any:
+    if _is_collection(value):
+        return str(as_json(value, longest))[:longest]
     if pd.isna(value):
         return None
     if isinstance(value, np.datetime64 | np.timedelta64):
@@ -127,4 +126,4 @@ def cell(value: Any) -> Any:
     if callable(value) or " at 0x" in repr(value):
         raise TypeError(f"the result is a {type(value).__name__}, not a value or a table")
     text = str(value)
-    return text if len(text) <= LONGEST_CELL else f"{text[:LONGEST_CELL]}…"
+    return text if len(text) <= longest else f"{text[:longest]}…"

@@ -69,7 +69,7 @@ class Store:
     folder: Path
 
     def load(self, key: str) -> Conversation:
-        folder = self._tables_of(key)
+        folder = self.tables_of(key)
         with self.engine.connect() as db:
             row = db.execute(conversations.select().where(conversations.c.key == key)).first()
             if row is None:
@@ -110,7 +110,7 @@ class Store:
             _save_files(db, conversation)
             row = {"message": message, "conversation": key, "reply": reply.model_dump_json()}
             db.execute(replies.insert(), row | {"number": _count(db, replies, key)})
-        _sweep(conversation)
+        self._sweep(conversation)
         if new_epoch:
             database.scrub(self.engine)
 
@@ -118,9 +118,25 @@ class Store:
         """How many are in the database but not on the disk."""
         with self.engine.connect() as db:
             rows = db.execute(sa.select(files.c.conversation, files.c.stored_as)).all()
-        return sum(not (self._tables_of(key) / name).exists() for key, name in rows)
+        return sum(not (self.tables_of(key) / name).exists() for key, name in rows)
 
-    def _tables_of(self, key: str) -> Path:
+    def _sweep(self, conversation: Conversation) -> None:
+        """Delete what a correction or a reset replaced, what was not kept, or a crash left."""
+        kept = {each.path.stem for each in conversation.datasets}
+        others = [path for path in conversation.folder.glob("*") if path.stem not in kept]
+        named = self._naming_files(conversation) if others else ""
+        for path in others:
+            if path.name not in named:
+                path.unlink()
+
+    def _naming_files(self, conversation: Conversation) -> str:
+        """The JSON of answers and waiting runs that need a file. Searching it beats parsing it."""
+        needy = replies.c.conversation == conversation.key, replies.c.reply.contains('"stored_as"')
+        with self.engine.connect() as db:
+            answers = db.scalars(sa.select(replies.c.reply).where(*needy)).all()
+        return "".join([*answers, WAITING.dump_json(conversation.waiting).decode()])
+
+    def tables_of(self, key: str) -> Path:
         return self.folder / "tables" / digest(key)
 
 
@@ -149,14 +165,6 @@ def _save_files(db: sa.Connection, conversation: Conversation) -> None:
     if stored != [(row["stored_as"], row["contents"]) for row in rows[: len(stored)]]:
         db.execute(files.delete().where(files.c.conversation == key))
     _append(db, files, key, rows)
-
-
-def _sweep(conversation: Conversation) -> None:
-    """Delete what a correction or a reset replaced, what was not kept, or a crash left."""
-    kept = {each.path.stem for each in conversation.datasets}
-    for path in conversation.folder.glob("*"):
-        if path.stem not in kept:
-            path.unlink()
 
 
 def _append(db: sa.Connection, table: sa.Table, key: str, rows: Iterable[dict[str, Any]]) -> None:

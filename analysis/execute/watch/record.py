@@ -16,7 +16,6 @@ from analysis.workings import Condition, Finding, How, Selection, Step, Subject,
 
 MOST_KEPT = 30  # of each kind: a loop could make thousands
 MOST_HELD = 4
-ROWS_BEHIND, COLUMNS_BEHIND = 200, 25
 
 
 @dataclass
@@ -26,7 +25,7 @@ class Use:
     rows: Rows
     count: int
     labels: pd.Index
-    """Of the first few."""
+    """Of them all if the frame is held, or else of the first."""
     steps: dict[tuple[Any, ...], None] = field(default_factory=dict)
     blanks: dict[str, int] = field(default_factory=dict)
 
@@ -63,7 +62,8 @@ class Record:
         if key not in self._uses and len(self._uses) < MOST_KEPT:
             # Rows are offered for one filter only, and a frame held for each would fill the memory.
             held = replace(rows, frame=None) if len(self._uses) >= MOST_HELD else rows
-            self._uses[key] = Use(held, len(labels), labels[:ROWS_BEHIND].copy(deep=True))
+            needed = labels[:1].copy(deep=True) if held.frame is None else labels
+            self._uses[key] = Use(held, len(labels), needed)
         if key in self._uses:
             _add(self._uses[key], taken, by)
 
@@ -78,23 +78,22 @@ class Record:
         findings = [finding.model_dump() for finding in self.findings]
         return {"workings": workings.model_dump(), "findings": findings}
 
-    def behind(self) -> tuple[pd.DataFrame, int] | None:
-        """The first rows of the one filter that was summed up, and how many there are."""
+    def behind(self) -> tuple[pd.DataFrame, Any, str] | None:
+        """For the one filter that was summed up: a frame, its rows' positions, and its table."""
         filtered = [use for use in self._uses.values() if use.rows.tests and use.steps]
         if len(filtered) != 1 or self.later or self.then:
             return None
         if (use := filtered[0]).rows.frame is None or not use.rows.frame.index.is_unique:
             return None
         frame, tests = use.rows.frame, [t for top in use.rows.tests for t in filters.leaves(top)]
-        if use.labels.empty or not use.labels.isin(frame.index).all():
+        if use.labels.empty or (positions := frame.index.get_indexer(use.labels)).min() < 0:
             return None
         fields = [*(test.field for test in tests), *(step[1] for step in use.steps)]
         wanted = {frame.columns[0], *(each.column for each in fields if each)}
         places = sorted(range(frame.shape[1]), key=lambda n: frame.columns[n] not in wanted)
-        first = frame.iloc[:, places[:COLUMNS_BEHIND]].loc[use.labels]
-        first = first.reset_index(drop=not any(first.index.names))
-        mark(first, Trail(fields=known.trail.fields if (known := seen(frame)) else {}))
-        return first, use.count
+        ordered = frame.iloc[:, places]
+        mark(ordered, Trail(fields=known.trail.fields if (known := seen(frame)) else {}))
+        return ordered, positions, use.rows.tables[0]
 
     def _check(self, taken: Taken, *, is_lone: bool) -> None:
         if is_lone and taken.function in ("sum", "min", "max", "idxmin", "idxmax"):
