@@ -1,6 +1,7 @@
 """`sheetmate run`: a script on files, in a temporary folder, with no model."""
 
 import re
+import sys
 from pathlib import Path
 
 from analysis.checks import doubts
@@ -8,16 +9,26 @@ from analysis.outcome import MOST_KEPT
 from analysis.results import Dataset, Note, Problem
 from analysis.runner import Runner
 from bot import wiring
+from bot.conversation.corrections import Correction, correction_in
+from bot.exports import syntax
+from bot.exports.matching import match
+from bot.exports.plan import Cell, Plan
 from bot.settings import Settings
 from bot.terminal.console import Printer
 from bot.terminal.files import by_name, load, require_file
 from cards.reply import Reply
+from cards.terminal import printable
+from cards.wording import say
 
 
 async def run(
     settings: Settings, script: Path, files: list[Path], said: list[str], printer: Printer
 ) -> bool:
-    code, named = _code(script), by_name(files)
+    text, named = _text(script), by_name(files)
+    if syntax.is_report(text):
+        return await _report(settings, syntax.read(text), files, said, printer)
+    # Code copied from a card is indented with no-break spaces.
+    code = re.sub(r"(?m)^[ \u00a0]+", lambda spaces: " " * len(spaces[0]), text)
     runner = wiring.new_runner(settings, most_cells=wiring.TERMINAL_CELLS)
     with wiring.scratch() as folder:
         async with runner.sandbox:
@@ -26,6 +37,43 @@ async def run(
                 raise Problem.of(unread[0])
             reply = await _replay(runner, code, datasets, folder)
     reply.files = list(datasets) if reply.answer else []
+    return printer.show(reply)
+
+
+async def _report(
+    settings: Settings, plan: Plan, files: list[Path], said: list[str], printer: Printer
+) -> bool:
+    paths, corrections = match(plan.files, files), list(map(_reading, said))
+    runner = wiring.new_runner(settings, most_cells=wiring.TERMINAL_CELLS)
+    # Imported here, so that they load while the sandbox does.
+    from bot.exports.inputs import Inputs
+    from bot.exports.playing import play
+
+    for each in plan.files:
+        if (path := paths.get(each.number)) and each.name not in (path.name, str(path)):
+            print(
+                printable(say("script_stands_for", path=str(path), name=each.name)), file=sys.stderr
+            )
+    with wiring.scratch() as folder:
+        async with runner.sandbox:
+            inputs = Inputs(runner, folder)
+            await inputs.load(plan, paths)
+            for correction in corrections:
+                await inputs.correct(correction)
+            return all([_show(*each, printer) async for each in play(runner, plan, inputs)])
+
+
+def _reading(words: str) -> Correction:
+    if not (correction := correction_in(words)):
+        raise Problem("not_a_correction", words=words)
+    if not correction.choice:
+        raise Problem("script_sets_main")
+    return correction
+
+
+def _show(cell: Cell, reply: Reply, printer: Printer) -> bool:
+    if not printer.as_json:
+        print(printable(f"{cell.number}. {cell.question}"), end="\n\n")
     return printer.show(reply)
 
 
@@ -51,11 +99,9 @@ async def _replay(runner: Runner, code: str, datasets: list[Dataset], folder: Pa
     )
 
 
-def _code(script: Path) -> str:
+def _text(script: Path) -> str:
     require_file(script)
     try:
-        code = script.read_text(encoding="utf-8-sig")
+        return script.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise Problem("cannot_open", file=str(script), why="save it as UTF-8 text") from None
-    # Code copied from a card is indented with no-break spaces.
-    return re.sub(r"(?m)^[ \u00a0]+", lambda spaces: " " * len(spaces[0]), code)

@@ -1,0 +1,77 @@
+"""Find what a download's name stands for, write it, and name the file."""
+
+import asyncio
+import re
+import tempfile
+from pathlib import Path
+
+from analysis.results import Answer, Problem
+from analysis.runner import Runner
+from bot.exports import pages, script, writing
+from bot.exports.tables import Tables
+from bot.storage.conversations import Store
+from cards import downloads, report
+from cards.report import Entry
+from cards.wording import say
+
+LONGEST_STEM = 50  # characters of up to four bytes, in a name of at most 255
+
+
+async def write(
+    store: Store, runner: Runner, conversation: str, message: str, name: str, folder: Path
+) -> tuple[Path, str]:
+    history = await asyncio.to_thread(store.history, conversation)
+    reply = await asyncio.to_thread(store.reply_to, message) if message in history else None
+    offered = downloads.names(reply.answer) if reply and reply.answer else []
+    if not reply or name not in (*offered, *downloads.REPORT):
+        raise Problem("download_gone")
+    work = Path(await asyncio.to_thread(tempfile.mkdtemp, dir=folder))
+    tables, target = Tables(runner, store.tables_of(conversation), work), work / name
+    if reply.answer and name in offered:
+        await _of_answer(reply.answer, tables, target)
+        return target, _filename(reply.question, target)
+    messages = history[: history.index(message) + 1]
+    entries = await asyncio.to_thread(_entries, store, conversation, messages)
+    await _of_conversation(entries, tables, target)
+    return target, _filename(" ".join(report.file_names(entries)[:1]), target)
+
+
+async def _of_answer(answer: Answer, tables: Tables, target: Path) -> None:
+    kind, _, number = target.stem.partition("-")
+    if kind == "chart":
+        await asyncio.to_thread(target.write_bytes, answer.charts[int(number) - 1].png)
+    elif table := answer.table if kind == "table" else answer.behind:
+        cells = await tables.whole(table, is_behind=kind == "rows")
+        await writing.write(target, [pages.of_table(say(f"export_{kind}"), cells)])
+
+
+async def _of_conversation(entries: list[Entry], tables: Tables, target: Path) -> None:
+    if not entries:
+        raise Problem("report_empty")
+    if target.suffix == ".xlsx":
+        await writing.write(target, await pages.of_report(entries, tables))
+        return
+    text = await asyncio.to_thread(report.html if target.suffix == ".html" else script.of, entries)
+    await asyncio.to_thread(target.write_bytes, text.encode(errors="replace"))
+
+
+def _entries(store: Store, conversation: str, messages: list[str]) -> list[Entry]:
+    """Each question that counted has a turn, in the same order, and the turn has its date."""
+    turns, entries = store.load(conversation).turns, list[Entry]()
+    for reply in map(store.reply_to, messages):
+        if reply is None:  # a reset came in between
+            raise Problem("download_gone")
+        if report.belongs(reply):
+            turn = next((each for each in turns if each.question == reply.question), None)
+            turns = turns[turns.index(turn) + 1 :] if turn else turns
+            entries.append(Entry(len(entries) + 1, reply, turn.day if turn else None))
+    return entries
+
+
+def _filename(subject: str, target: Path) -> str:
+    """No dots in the stem: Windows refuses "con.x.csv" as it does "con"."""
+    printable = "".join(each if each.isprintable() else " " for each in subject)
+    words = " ".join(re.sub(r'[<>:"/\\|?*.%;？。]', " ", printable).split())
+    kind, _, number = target.stem.partition("-")
+    parts = [words[:LONGEST_STEM].strip(" -"), f"{say(f'export_{kind}')} {number}".strip()]
+    return " - ".join(filter(None, parts)) + target.suffix
