@@ -11,6 +11,7 @@ from analysis.results import Note, Problem, Progress, unwatched
 from analysis.runner import Runner
 from analysis.running import Question, run
 from analysis.scripts import code_in, with_result
+from analysis.steps import Steps, Unapproved
 from analysis.transcript import Transcript
 
 MOST_STEPS = 5
@@ -34,23 +35,24 @@ class Inquiry:
         self._review = Review(question.exchange, question.datasets)
         self.model_calls = 0
 
-    async def answer(self) -> Result:
-        if self._model.by_example:
-            asked = words_of(self._question.exchange[-1])
-            mentions = await self._runner.mentions(asked, self._question.datasets)
-            self._transcript.point_out(mentions)
-            self._review.hold_to_the_question(mentions)
+    async def answer(self, approved: Steps | None = None) -> Result:
+        """Given the steps that are approved so far, it raises Unapproved before any other run."""
+        await self._prepare(approved)
         told: Counter[str] = Counter()
         best: Retry | None = None
+        replies = list(approved.replies) if approved else []
         for step in range(1, MOST_STEPS + 1):
             key = "step_writing" if step == 1 else "step_again"
             self._progress(Note.of(key, number=step, limit=MOST_STEPS))
             reply = ""
             try:
-                reply = await self._reply()
-                if code := code_in(reply):
-                    return self._review.code(await self._run(code))
-                return self._review.prose(reply)
+                if is_new := step > len(replies):
+                    replies.append(await self._reply())
+                if not (code := self._code_in(reply := replies[step - 1])):
+                    return self._review.prose(reply)
+                if approved and is_new:
+                    raise Unapproved(code, approved.model_copy(update={"replies": replies}))
+                return self._review.code(await self._run(code))
             except Retry as retry:
                 best = retry if best is None or retry.worth >= best.worth else best
                 told[retry.feedback] += 1
@@ -63,6 +65,15 @@ class Inquiry:
                 break
         assert best
         return best.settle()
+
+    async def _prepare(self, approved: Steps | None) -> None:
+        if approved:
+            self._transcript.ask_for_approval(approved)
+        if self._model.by_example:
+            asked = words_of(self._question.exchange[-1])
+            mentions = await self._runner.mentions(asked, self._question.datasets)
+            self._transcript.point_out(mentions)
+            self._review.hold_to_the_question(mentions)
 
     def _patience(self, retry: Retry) -> int:
         """How often the same thing is said. A small model that has repeated itself goes on so."""
@@ -77,10 +88,12 @@ class Inquiry:
                 if problem.note.key != "model_context_full" or not self._transcript.shrink():
                     raise
 
-    async def _run(self, code: str) -> Run:
-        question = self._question
-        if not question.datasets:
+    def _code_in(self, reply: str) -> str:
+        code = code_in(reply)
+        if code and not self._question.datasets:
             raise Problem("no_file")
+        return with_result(code) if code and self._model.by_example else code
+
+    async def _run(self, code: str) -> Run:
         self._progress(Note.of("step_running"))
-        code = with_result(code) if self._model.by_example else code
-        return await run(self._runner, code, question)
+        return await run(self._runner, code, self._question)

@@ -1,13 +1,23 @@
-"""The steps of a question so far, as plain data from which the analyst loop can go on."""
+"""How far a question has come, as plain data from which the analyst loop can go on."""
 
 from analysis.data import Data
-from analysis.outcome import Outcome
 
 
-class Step(Data):
-    reply: str
-    """The model's."""
-    outcome: Outcome | None = None
-    """Of its code, once that has run."""
+class Steps(Data):
+    """Approved code runs again when the loop goes on: it has no effects, and no rows are held."""
+
+    replies: list[str] = []
+    """The model's, in order."""
+    declined: str = ""
+    """An earlier reply, which the asker wanted changed."""
     change: str = ""
-    """What the asker said instead of letting it run."""
+
+    def changed(self, words: str) -> "Steps":
+        return Steps(declined=self.replies[-1], change=words)
+
+
+class Unapproved(Exception):
+    """The loop has stopped before running `code`, which is in the last of the replies."""
+
+    def __init__(self, code: str, steps: Steps) -> None:
+        self.code, self.steps = code, steps

@@ -8,6 +8,7 @@ from analysis.outcome import Mention
 from analysis.prompts import ChatMessage, opening, prompt, quoted, words_of
 from analysis.prompts.tables import columns_asked_for, describe
 from analysis.results import Column, Dataset, Note
+from analysis.steps import Steps
 
 SMALLEST_ROOM = 4000  # characters
 DROPPED_AT_ONCE = 4  # turns; the start then changes seldom, and stays in the provider's cache
@@ -31,9 +32,14 @@ class Transcript:
         self._hints: list[str] = []
 
     def point_out(self, mentions: Sequence[Mention]) -> None:
-        self._hints = [
+        self._hints += [
             prompt("mention", value=quoted(m.value), column=quoted(m.column)) for m in mentions
         ]
+
+    def ask_for_approval(self, steps: Steps) -> None:
+        self._hints += [] if self._by_example else [prompt("approval")]
+        if steps.declined:
+            self.add(steps.declined, prompt("change", words=quoted(steps.change)))
 
     def add(self, reply: str, feedback: str) -> None:
         self._steps.append({"role": "assistant", "content": reply})

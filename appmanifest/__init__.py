@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from collections.abc import Mapping
 from datetime import date, datetime
 from importlib.resources import files
 from pathlib import Path
@@ -12,7 +13,13 @@ from typing import Any
 PERSONAL_FILES = "File.ReadSelected.User"
 PERSONAL_FILES_FROM, UNSIGNED_DOWNLOADS_FROM = date(2027, 1, 15), date(2027, 3, 1)
 
+MENU = (
+    "help", "example", "files", "upload", "download", "report",
+    "approve_on", "approve_off", "persona", "reset", "forget",
+)  # fmt: skip
+
 Manifest = dict[str, Any]
+Texts = Mapping[str, str]
 
 
 def fill(app_id: str, organisation: str, website: str, policy: str, now: datetime) -> Manifest:
@@ -32,8 +39,43 @@ def fill(app_id: str, organisation: str, website: str, policy: str, now: datetim
     return manifest
 
 
-def write(manifest: Manifest, target: Path) -> None:
+def worded(manifest: Manifest, texts: Mapping[str, Texts]) -> dict[str, Manifest]:
+    """The package's JSON files, by name. `texts` has each language's, the default first."""
+    (default, own), *others = texts.items()
+    manifest["description"] = {"short": own["app_short"], "full": own["app_full"]}
+    manifest["bots"][0]["commandLists"][0]["commands"] = _menu(own)
+    manifest["localizationInfo"] = {
+        "defaultLanguageTag": default,
+        "additionalLanguages": [{"languageTag": tag, "file": f"{tag}.json"} for tag, _ in others],
+    }
+    translations = {f"{tag}.json": _translation(manifest, each) for tag, each in others}
+    return {"manifest.json": manifest, **translations}
+
+
+def write(pages: Mapping[str, Manifest], target: Path) -> None:
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as package:
-        package.writestr("manifest.json", json.dumps(manifest, indent=2))
-        for icon in manifest["icons"].values():
+        for name, page in pages.items():
+            package.writestr(name, json.dumps(page, indent=2))
+        for icon in pages["manifest.json"]["icons"].values():
             package.writestr(icon, (files(__name__) / icon).read_bytes())
+
+
+def _menu(texts: Texts) -> list[dict[str, str]]:
+    """Teams types a title into the message box, so it must be a command."""
+    return [
+        {"title": texts[f"command_{name}"].partition("|")[0], "description": texts[f"menu_{name}"]}
+        for name in MENU
+    ]
+
+
+def _translation(manifest: Manifest, texts: Texts) -> Manifest:
+    return {
+        "$schema": manifest["$schema"].replace("Teams.schema", "Teams.Localization.schema"),
+        "name.short": manifest["name"]["short"],
+        "description.short": texts["app_short"],
+        "description.full": texts["app_full"],
+    } | {
+        f"bots[0].commandLists[0].commands[{number}].{part}": text
+        for number, command in enumerate(_menu(texts))
+        for part, text in command.items()
+    }

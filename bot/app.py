@@ -16,17 +16,23 @@ from analysis.runner import Runner
 from bot import signals, wiring
 from bot.settings import Settings
 from bot.storage import database
+from bot.storage.cards import Cards
 from bot.storage.claims import Claim, claim_on
 from bot.storage.conversations import Store
 from bot.storage.inbox import Inbox
+from bot.storage.links import Links
 from bot.storage.queue import DRAIN_SECONDS, FrontEnd, Queue
-from bot.teams import endpoint, trust
+from bot.teams import endpoint, trust, uploads
 from bot.teams.attachments import Attachments
 from bot.teams.client import Client
+from bot.teams.delivery import Delivery
 from bot.teams.turns import Turns
 from bot.web import public
 from bot.web.chat import Chat
+from bot.web.downloads import Downloads
+from bot.web.linked import Linked
 from bot.web.routes import Routes
+from bot.web.uploads import Limits
 from cards.wording import say
 
 log = logging.getLogger(__name__)
@@ -50,21 +56,27 @@ async def serve(settings: Settings, runner: Runner, port: int, playground: bool)
 
         chat = Chat(core, inbox)
         fronts: dict[str, FrontEnd] = {"web": chat}
+        host, port = listener.getsockname()
+        own_url = f"http://{host}:{port}" if playground else settings.public_url
+        links = Links(engine, own_url, settings.link_hours)
         if peers:
             client = await stack.enter_async_context(Client(peers))
-            fronts["teams"] = Turns(core, inbox, client, Attachments(client, settings))
+            attachments, delivery = Attachments(client, settings), Delivery(client, links)
+            fronts["teams"] = Turns(core, inbox, Cards(store), attachments, delivery)
         queue = Queue(inbox, fronts)
         working = await stack.enter_async_context(AsyncExitStack())  # closes after the server
 
-        app, page = web.Application(), Routes(chat, queue, settings.max_file_mb)
+        downloads, limits = Downloads(core, inbox), Limits(settings.max_files, settings.max_file_mb)
+        app, page = web.Application(), Routes(chat, queue, downloads, settings.max_file_mb)
         app.add_routes(public.routes(engine, settings.organisation))
         if peers:
             app.router.add_post("/api/messages", endpoint.Endpoint(peers, queue).receive)
+            back = uploads.question_in, uploads.arrival
+            app.add_routes(Linked(links, downloads, inbox, queue, limits, *back).routes())
         if not settings.credentials:
             page.add_to(app)
         stop = _stop_signal()
         await stack.enter_async_context(_serving(app, listener))
-        host, port = listener.getsockname()
         if peers:
             print(say("listening", url=f"http://{host}:{port}/api/messages"), flush=True)
         if not settings.credentials:

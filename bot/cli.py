@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from bot.settings import Settings
 
 DONE, FAILED, REFUSED, INTERRUPTED = 0, 1, 2, 130
+FOR_USERS = ("ask", "inspect", "run")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -47,7 +48,9 @@ def parser() -> argparse.ArgumentParser:
     doctor = commands.add_parser("doctor", help="check the set-up, and say how to fix it")
     doctor.add_argument("link", nargs="?", metavar="LINK", help="a Teams post with a file")
 
-    for command in (ask, inspect, run):
+    feedback = commands.add_parser("feedback", help="print what members said of answers, as CSV")
+
+    for command in (ask, inspect, run, feedback):
         command.add_argument("--json", action="store_true", help="print JSON")
     for command in (inspect, run):
         command.add_argument(
@@ -63,13 +66,22 @@ def parser() -> argparse.ArgumentParser:
             type=Path,
             default=Path("sheetmate-charts"),
             metavar="DIR",
-            help="where charts are saved; default: %(default)s",
+            help="where charts and downloads are saved; default: %(default)s",
         )
     return top
 
 
 def main() -> int:
     options = parser().parse_args()
+
+    from cards.wording import ENGLISH, language_of, speaking
+
+    locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    with speaking(language_of(locale) if options.command in FOR_USERS else ENGLISH):
+        return _status(options)
+
+
+def _status(options: argparse.Namespace) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters that a file has
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(handlers=[logging.NullHandler()])  # only `serve` keeps a log
@@ -104,6 +116,10 @@ async def _dispatch(options: argparse.Namespace) -> bool:
             from bot.package import package
 
             package(chosen)
+        case "feedback":
+            from bot.feedback import export
+
+            export(chosen, options.json)
         case "doctor":
             from bot.doctor.checkup import doctor
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import appmanifest
 from analysis.results import Problem
 from bot.settings import Settings, variable
-from cards.wording import say
+from cards.wording import LANGUAGES, catalogue, say
 
 TARGET = Path("sheetmate.zip")
 
@@ -19,7 +19,8 @@ def package(settings: Settings) -> None:
     manifest = appmanifest.fill(str(settings.app_id), settings.organisation, about, policy, now)
     if settings.is_unregistered:  # Teams would refuse to install it
         del manifest["webApplicationInfo"], manifest["authorization"]
-    appmanifest.write(manifest, TARGET)
+    texts = {language: catalogue(language) for language in LANGUAGES}
+    appmanifest.write(appmanifest.worded(manifest, texts), TARGET)
     print(say("packaged", path=str(TARGET.resolve())))
     since, until = appmanifest.PERSONAL_FILES_FROM, appmanifest.UNSIGNED_DOWNLOADS_FROM
     if settings.is_unregistered:

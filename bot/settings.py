@@ -17,7 +17,6 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-import persona
 from analysis.results import Problem
 
 ENV_FILE = Path(".env")
@@ -96,7 +95,15 @@ class Settings(BaseSettings):
     """The browser chat's interface. Only a container needs another."""
 
     persona: str = "analyst"
-    """`analyst` or `gilgamesh`."""
+    """The one that conversations start with: `analyst`, `gilgamesh` or one of yours."""
+    persona_dir: Path = Path("personas")
+    """A folder of your own personas, a TOML file each."""
+    lock_persona: bool = False
+    """If `true`, conversations cannot choose another."""
+    require_approval: bool = False
+    """If `true`, code runs only with its asker's approval, and `approve off` is refused."""
+    link_hours: float = Field(24, gt=0, le=720)
+    """How long a download or upload link works."""
     max_turns: PositiveInt = 20
     """Questions in a conversation before it must be reset."""
     max_files: int = Field(20, gt=0, le=200)
@@ -156,13 +163,6 @@ class Settings(BaseSettings):
         if url and not re.fullmatch(whole, url.get_secret_value()):
             raise ValueError("give postgresql://USER:PASSWORD@HOST/NAME, with @ and / encoded")
         return url
-
-    @field_validator("persona")
-    @classmethod
-    def _known_persona(cls, name: str) -> str:
-        if name.lower() not in persona.names():
-            raise ValueError(f"choose from {', '.join(persona.names())}")
-        return name.lower()
 
 
 def load() -> Settings:

@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import persona
 from analysis.results import Problem
 from analysis.runner import EXECUTE, LOAD, Runner
 from analysis.sandbox.client import Sandbox
 from analysis.sandbox.forks import library_folders
 from bot.settings import ENV_FILE, Settings
+from persona import Cast
 
 if TYPE_CHECKING:
     from bot.conversation.core import Core
@@ -44,10 +44,17 @@ async def open_core(settings: Settings, runner: Runner, store: "Store") -> Async
     from bot.conversation.core import Core
     from bot.models import open_model
 
-    voice = persona.load(settings.persona)
+    cast = new_cast(settings)
     # The sandbox first: a machine that fails its self-test is spared the model's download.
     async with runner.sandbox, open_model(settings) as model:
-        yield Core(store, runner, model, voice, settings.max_turns, settings.max_files)
+        limits = settings.max_turns, settings.max_files
+        yield Core(store, runner, model, cast, *limits, settings.require_approval)
+
+
+def new_cast(settings: Settings) -> Cast:
+    cast = Cast(settings.persona_dir, settings.persona.casefold(), settings.lock_persona)
+    cast.check()
+    return cast
 
 
 def data_folder(settings: Settings) -> Path:

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from analysis.results import Answer, File, Table
-from cards import content, readings, workings
-from cards.elements import COLUMNS_ACROSS, Json, actions, code, image, small, submit, tables, text
-from cards.readings import Assumption, Button
-from cards.reply import Reply
-from cards.wording import clip, say, word
+from cards import content, controls, proposals, readings, workings
+from cards.controls import Addresses
+from cards.elements import COLUMNS_ACROSS, Json, code, image, small, tables, text
+from cards.readings import Assumption
+from cards.reply import Proposal, Reply
+from cards.wording import clip, say, speaking, word
 
 # Teams refuses about 100 KB, counted as UTF-16 and without images.
 MOST_BYTES = 80_000
 ROWS_BEHIND = 10
+NO_LINKS = Addresses()
 
 
 @dataclass(frozen=True)
@@ -33,16 +35,18 @@ ROOMS = [
 ]
 
 
-def working_card(question: str, asker: str, line: str) -> Json:
-    return _card([*_quote(question, asker), text(line, isSubtle=True, italic=True)])
+def working_card(question: str, asker: str, line: str, language: str) -> Json:
+    with speaking(language):
+        return _card([*_quote(question, asker), text(line, isSubtle=True, italic=True)])
 
 
-def reply_card(reply: Reply) -> Json:
+def reply_card(reply: Reply, addresses: Addresses = NO_LINKS) -> Json:
     """The fullest card that fits."""
-    for room in ROOMS:
-        body = [*_quote(reply.question, reply.asker), *_body(reply, room), *_offers(reply)]
-        if _size(body) <= MOST_BYTES:
-            break
+    with speaking(reply.language):
+        for room in ROOMS:
+            body = [*_quote(reply.question, reply.asker), *_body(reply, room, addresses)]
+            if _size(body) <= MOST_BYTES:
+                break
     return _card(body)
 
 
@@ -69,7 +73,7 @@ def _quote(question: str, asker: str) -> list[Json]:
     return [{"type": "Container", "style": "emphasis", "items": lines}]
 
 
-def _body(reply: Reply, room: Room) -> Iterator[Json]:
+def _body(reply: Reply, room: Room, addresses: Addresses) -> Iterator[Json]:
     yield from (text(word(problem), color="Attention") for problem in reply.problems[: room.notes])
     if left := len(reply.problems[room.notes :]):
         yield small(say("notes_cut", count=left))
@@ -83,9 +87,15 @@ def _body(reply: Reply, room: Room) -> Iterator[Json]:
         assumed = readings.assumptions(file, named=bool(reply.question))
         yield from _notes(assumed, max(1, room.notes // len(reply.files)), reply.epoch)
     yield from _notes([Assumption(word(note)) for note in reply.notes], room.notes, reply.epoch)
-    yield from _other_readings(reply, room)
+    folded = _workings(reply.answer, room) if reply.answer else {}
+    folded["download"] = controls.download_links(reply, addresses) if reply.answer else []
+    yield from controls.folds(folded)
+    yield from controls.folds({"read_otherwise": _other_readings(reply, room)})
+    if reply.proposal:
+        yield from _proposal(reply.proposal, reply)
     if reply.parting:
         yield text(reply.parting, spacing="Medium", italic=True)
+    yield from controls.offers(reply, addresses)
 
 
 def _answer(answer: Answer, room: Room) -> Iterator[Json]:
@@ -97,7 +107,7 @@ def _answer(answer: Answer, room: Room) -> Iterator[Json]:
     if answer.table:
         yield from _table(answer.table, room)
     if answer.code:
-        yield from _workings(answer, room)
+        yield small(workings.line(answer), spacing="Default")
 
 
 def _table(table: Table, room: Room) -> list[Json]:
@@ -116,54 +126,30 @@ def _notes(notes: list[Assumption], most: int, epoch: int) -> Iterator[Json]:
         yield (
             text(note.text) if note.is_question else text(note.text, spacing="Small", size="Small")
         )
-        yield from [_button(note.button, epoch, "Small")] if note.button else []
+        yield from [controls.button(note.button, epoch)] if note.button else []
     if left := len(notes[most:]):
         yield small(say("notes_cut", count=left))
 
 
-def _other_readings(reply: Reply, room: Room) -> Iterator[Json]:
-    if buttons := readings.other_readings(reply)[: room.notes]:
-        items = [_button(button, reply.epoch, "Small") for button in buttons]
-        yield from _folded("read_otherwise", [*items, small(say("read_otherwise_more"))])
+def _proposal(proposal: Proposal, reply: Reply) -> Iterator[Json]:
+    lead, seen = proposals.sentences(proposal)
+    yield small(say("plan_waits", name=clip(reply.asker, 80)), spacing="Default")
+    yield text(lead, size="Medium", weight="Bolder", spacing="Small")
+    yield from [text(seen, spacing="Small")] if seen else []
+    yield {"type": "Container", "style": "emphasis", "items": [code(proposal.code)]}
+    yield from controls.decisions(proposal, reply.epoch)
 
 
-def _workings(answer: Answer, room: Room) -> Iterator[Json]:
-    yield small(workings.line(answer), spacing="Default")
-    if answer.behind:
-        rows = content.grid(answer.behind, min(room.rows, ROWS_BEHIND), COLUMNS_ACROSS)
-        yield from _folded("rows_behind", tables(rows))
-    source = answer.code or ""
+def _other_readings(reply: Reply, room: Room) -> list[Json]:
+    items = [controls.button(each, reply.epoch) for each in readings.other_readings(reply)]
+    return [*items[: room.notes], small(say("read_otherwise_more"))] if items else []
+
+
+def _workings(answer: Answer, room: Room) -> dict[str, list[Json]]:
+    source, rows = answer.code or "", answer.behind
     cut = [small(say("code_cut"))] if len(source) > room.letters else []
-    yield from _folded("code", [code(source[: room.letters]), *cut])
-
-
-def _folded(name: str, items: list[Json]) -> Iterator[Json]:
-    toggle = {"type": "Action.ToggleVisibility", "title": say(name), "targetElements": [name]}
-    yield actions(toggle, spacing="Small")
-    yield {"type": "Container", "id": name, "isVisible": False, "style": "emphasis", "items": items}
-
-
-def _offers(reply: Reply) -> Iterator[Json]:
-    is_first = bool(reply.files) and not reply.question
-    for button in content.buttons(reply):
-        yield _button(button, reply.epoch, "Small" if is_first else "Default")
-    if "follow_up" in reply.offers:
-        yield _question_box("first_question" if is_first else "follow_up", reply.epoch)
-
-
-def _button(button: Button, epoch: int, spacing: str) -> Json:
-    press = submit(button.title, action="ask", question=button.words, epoch=epoch)
-    return actions(press, spacing=spacing)
-
-
-def _question_box(placeholder: str, epoch: int) -> Json:
-    box = {"type": "Input.Text", "id": "question", "placeholder": say(placeholder)}
-    button = submit(say("ask"), action="ask", epoch=epoch) | {"associatedInputs": "auto"}
+    most = min(room.rows, ROWS_BEHIND)
     return {
-        "type": "ColumnSet",
-        "spacing": "Medium",
-        "columns": [
-            {"type": "Column", "width": "stretch", "items": [box]},
-            {"type": "Column", "width": "auto", "spacing": "Small", "items": [actions(button)]},
-        ],
+        "rows_behind": tables(content.grid(rows, most, COLUMNS_ACROSS)) if rows else [],
+        "code": [code(source[: room.letters]), *cut] if source else [],
     }

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from analysis.chart import Chart
 from analysis.data import Cell
-from analysis.results import Answer, Column, File, Profile, Table, main_table
-from cards.numbers import format_column, is_label, is_number, tidy_sentence, with_unit
-from cards.readings import Button, part_name
-from cards.reply import Reply
+from analysis.results import Answer, File, Profile, Table
+from cards.numbers import format_column, is_number, tidy_sentence, with_unit
+from cards.readings import part_name
 from cards.wording import clip, say
 
 
@@ -119,50 +118,3 @@ def column_table(profile: Profile) -> Table:
         rows.append([column.name, kind, clip(example, 20), column.missing])
     headings = [say(f"heading_{what}") for what in ("column", "type", "example", "blank")]
     return Table(columns=headings, rows=rows, row_count=len(rows))
-
-
-def buttons(reply: Reply) -> list[Button]:
-    if reply.meant and not reply.parting:
-        return [
-            Button(
-                say("ask_meant", value=clip(each, 40)),
-                say("say_meant", question=reply.question, value=each),
-            )
-            for each in reply.meant
-        ]
-    if reply.last_question:
-        return [
-            Button(say("ask_last", question=clip(reply.last_question, 50)), reply.last_question)
-        ]
-    if "follow_up" in reply.offers:
-        main = None if reply.question or reply.said else main_table(reply.files)
-        return [Button(clip(idea, 60), idea) for idea in (suggestions(main) if main else [])]
-    asks = ("ask_again", "ask_anyway")
-    return [Button(say(each), reply.question if each in asks else each) for each in reply.offers]
-
-
-def suggestions(profile: Profile) -> list[str]:
-    """A few first questions that suit the table's columns."""
-    columns = profile.columns
-    measure = max(filter(_measures, columns), key=_weight, default=None)
-    group = next((c for c in columns if c.type == "text" and 2 <= (c.distinct or 0) <= 30), None)
-    time = next((c for c in columns if c.type in ("date", "datetime")), None)
-    ideas = []
-    if measure and group:
-        ideas.append(say("suggest_by_group", measure=measure.name, group=group.name))
-    elif group:
-        ideas.append(say("suggest_count", group=group.name))
-    elif measure:
-        ideas.append(say("suggest_spread", measure=measure.name))
-    if measure and time:
-        ideas.append(say("suggest_over_time", measure=measure.name))
-    return [*ideas, say("suggest_summary")]
-
-
-def _measures(column: Column) -> bool:
-    return column.mean is not None and not is_label(column.name)
-
-
-def _weight(column: Column) -> tuple[bool, float]:
-    """The largest column with decimals is most often the amount that the file is about."""
-    return column.type == "number", abs(column.mean or 0)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from analysis.results import Answer
+from cards.reply import Reply
 from cards.wording import say
 
 REPORT = ("report.html", "report.xlsx", "report.py")
@@ -20,12 +21,10 @@ def names(answer: Answer) -> list[str]:
     return [f"{name}.{kind}" for name in filled for kind in ("xlsx", "csv")] + charts
 
 
-def of_answer(answer: Answer) -> list[Download]:
-    return [Download(name, _title(name, len(answer.charts))) for name in names(answer)]
-
-
-def of_report() -> list[Download]:
-    return [Download(name, _title(name, 0)) for name in REPORT]
+def offered(reply: Reply) -> list[Download]:
+    every = reply.downloads or (names(reply.answer) if reply.answer else [])
+    charts = sum(name.startswith("chart-") for name in every)
+    return [Download(name, _title(name, charts)) for name in every]
 
 
 def _title(name: str, charts: int) -> str:

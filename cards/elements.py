@@ -64,6 +64,10 @@ def submit(title: str, **data: str | int) -> Json:
     return {"type": "Action.Submit", "title": title, "data": data, "associatedInputs": "none"}
 
 
+def link(title: str, url: str) -> Json:
+    return {"type": "Action.OpenUrl", "title": title, "url": url}
+
+
 def actions(*buttons: Json, spacing: str = "Default") -> Json:
     return {"type": "ActionSet", "actions": list(buttons), "spacing": spacing}
 

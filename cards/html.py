@@ -5,15 +5,24 @@ from functools import cache
 import jinja2
 
 from analysis.results import Note
-from cards import content, readings, workings
+from cards import buttons, content, downloads, proposals, readings, workings
 from cards.alt import alt_text
 from cards.reply import Reply
-from cards.wording import say, word
+from cards.wording import say, speaking, spoken, word
 
 
-def turn(reply: Reply, step: Note | None = None) -> str:
+def turn(reply: Reply, step: Note | None = None, message: str = "") -> str:
     """What was said, then the reply; or the step that it has reached."""
-    return _render("turn.html", reply=reply, step=step)
+    with speaking(reply.language):
+        return _render("turn.html", reply=reply, step=step, message=message)
+
+
+def notice_page(note: Note) -> str:
+    return _render("plain.html", note=note)
+
+
+def upload_page(question: str, limit_mb: int, problem: Note | None) -> str:
+    return _render("upload.html", question=question, limit_mb=limit_mb, problem=problem)
 
 
 def chat_page(model: str, *, is_local: bool, limit_mb: int) -> str:
@@ -40,6 +49,10 @@ def _templates() -> jinja2.Environment:
     templates.globals.update(
         alt_text=alt_text,
         content=content,
+        downloads=downloads,
+        offers=buttons,
+        proposals=proposals,
+        spoken=spoken,
         readings=readings,
         say=say,
         word=word,

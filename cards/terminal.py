@@ -1,6 +1,7 @@
 """A Reply as text for a terminal, and as the JSON that `--json` prints."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,8 @@ from typing import Any
 import wcwidth
 
 from analysis.results import File, Profile, Table
-from cards import content, readings, workings
-from cards.reply import Reply
+from cards import content, proposals, readings, workings
+from cards.reply import Proposal, Reply
 from cards.wording import clip, say, word
 
 MOST_ROWS, MOST_COLUMNS = 50, 30
@@ -24,6 +25,12 @@ def reply_text(reply: Reply, charts: Sequence[Path] = (), width: int = ANY_WIDTH
         parts += [workings.line(answer)] if answer.code else []
     parts += _files(reply)
     return printable("\n\n".join([*parts, *_afterwords(reply)]))
+
+
+def proposal_text(proposal: Proposal) -> str:
+    words = [*filter(None, proposals.sentences(proposal))]
+    code = textwrap.indent(proposal.code, "    ")
+    return printable("\n\n".join(["\n".join(words), code, say("decide_by_typing")]))
 
 
 def reply_json(reply: Reply, charts: Sequence[Path]) -> dict[str, Any]:
@@ -111,6 +118,7 @@ def _files(reply: Reply) -> list[str]:
 
 def _words(reply: Reply) -> Iterator[str]:
     yield from map(word, [*reply.problems, *reply.said])
+    yield from (f"persona {name}: {about}".rstrip(": ") for name, about in reply.personas.items())
     if reply.answer:
         yield content.sentence(reply.answer)
         yield from map(word, reply.answer.cautions)

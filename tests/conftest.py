@@ -87,6 +87,7 @@ def bot(running_cloud, tmp_path_factory):
         "SHEETMATE_MAX_FILES": "3",
         "SHEETMATE_MAX_FILE_MB": "1",
         "SHEETMATE_RUN_SECONDS": "4",
+        "SHEETMATE_PUBLIC_URL": program.PUBLIC_URL,
     }
     with Bot(running_cloud, tmp_path_factory.mktemp("bot"), **limits) as bot:
         yield bot

@@ -3,14 +3,14 @@ import json
 import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import get_args
 
 import jsonschema
 import pytest
 from PIL import Image
 
 import appmanifest
-from bot.conversation.commands import Command
+from bot.conversation.commands import command_in
+from cards.wording import catalogue
 from tests.standins.identity import APP_ID
 
 SCHEMAS = Path(__file__).parent / "node_modules/@microsoft/app-manifest/build/json-schemas/teams"
@@ -27,8 +27,17 @@ def assert_valid(manifest):
     assert "supportedChannelTypes" not in manifest
 
 
+def assert_translates(translation, manifest):
+    schema = SCHEMAS / f"v{manifest['manifestVersion']}/MicrosoftTeams.Localization.schema.json"
+    jsonschema.Draft4Validator(json.loads(schema.read_bytes())).validate(translation)
+    titles = [text for key, text in translation.items() if key.endswith(".title")]
+    menu = [command["title"] for command in manifest["bots"][0]["commandLists"][0]["commands"]]
+    assert list(map(command_in, titles)) == menu and not set(titles) & set(menu)
+
+
 def made_at(*moment):
-    return appmanifest.fill(APP_ID, "A", "https://a", "https://a", datetime(*moment, tzinfo=UTC))
+    filled = appmanifest.fill(APP_ID, "A", "https://a", "https://a", datetime(*moment, tzinfo=UTC))
+    return appmanifest.worded(filled, {"en": catalogue()})["manifest.json"]
 
 
 def permissions(manifest):
@@ -43,6 +52,8 @@ def package(sheetmate, tmp_path):
             files = {name: archive.read(name) for name in archive.namelist()}
         manifest = json.loads(files.pop("manifest.json"))
         assert_valid(manifest)
+        for language in manifest["localizationInfo"]["additionalLanguages"]:
+            assert_translates(json.loads(files.pop(language["file"])), manifest)
         return manifest, {name: Image.open(io.BytesIO(png)) for name, png in files.items()}
 
     return package
@@ -54,7 +65,9 @@ def test_the_package_names_this_bot_and_holds_its_icons_and_menu(package):
     assert manifest["id"] == bot["botId"] == manifest["webApplicationInfo"]["id"] == APP_ID
     assert manifest["developer"]["privacyUrl"] == "https://bot.example/about"
     (menu,) = bot["commandLists"]
-    assert {command["title"] for command in menu["commands"]} == set(get_args(Command))
+    titles = [command["title"] for command in menu["commands"]]
+    assert list(map(command_in, titles)) == titles and {"reset", "approve on"} < set(titles)
+    assert len(manifest["localizationInfo"]["additionalLanguages"]) == 2
 
     color, outline = (icons.pop(manifest["icons"][kind]) for kind in ("color", "outline"))
     assert (color.size, outline.size, icons) == ((192, 192), (32, 32), {})

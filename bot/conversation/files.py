@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import examples
-from analysis.results import Dataset, Note, Problem, Progress
+from analysis.results import Dataset, File, Note, Problem, Progress, at_hand, current
 from analysis.runner import Runner
 from bot.conversation import kept
 from bot.conversation.corrections import load_and_keep
@@ -40,6 +40,7 @@ async def take_in(
         if any(each.name == dataset.name for each in conversation.datasets):
             reply.notes.append(Note.of("file_replaced").about(dataset.name))
             reply.notes += kept.out_of_date(conversation)
+            reply.ideas = [Note.of("idea_changes", name=dataset.name)]
         conversation.datasets.append(dataset)
         missed += dataset.unread
     if new := conversation.datasets[had:]:
@@ -52,6 +53,19 @@ async def take_in(
         conversation.reset()
         reply.notes.append(Note.of("example_cleared"))
     return new
+
+
+def list_files(conversation: Conversation, reply: Reply) -> None:
+    datasets = current(conversation.datasets)
+    reply.files = described(datasets)
+    reply.notes += [why for each in datasets for why in each.unread]
+    earlier = [each for each in at_hand(conversation.datasets) if each.is_earlier]
+    reply.notes += [Note.of("earlier_at_hand", name=each.name) for each in earlier]
+    reply.said += [] if reply.files else [Note.of("no_files")]
+
+
+def described(datasets: Sequence[Dataset]) -> list[File]:
+    return [File(**{name: getattr(each, name) for name in File.model_fields}) for each in datasets]
 
 
 def _is_example(dataset: Dataset) -> bool:

@@ -6,12 +6,12 @@ from datetime import date
 
 from analysis.prompts import ChatMessage, prompt
 from analysis.results import Dataset
-from bot.conversation.message import Message
 from bot.storage.conversations import Turn
+from bot.storage.options import Waiting
 
 
 def exchange(
-    turns: Sequence[Turn], asking: Message, datasets: Sequence[Dataset]
+    turns: Sequence[Turn], asking: Waiting, datasets: Sequence[Dataset]
 ) -> list[ChatMessage]:
     """Alternating turns, to follow the system prompt. It only grows at its end, so caches hit."""
     messages, versions = [], {each.path.stem for each in datasets}
@@ -19,7 +19,7 @@ def exchange(
         messages.append(_user(turn.sender, turn.day, turn.zone, turn.question))
         outdated = "" if versions.issuperset(turn.versions.split()) else f"\n{prompt('outdated')}"
         messages.append(ChatMessage(role="assistant", content=turn.recap + outdated))
-    return [*messages, _user(asking.sender, asking.day, asking.zone, asking.text)]
+    return [*messages, _user(asking.sender, asking.day, asking.zone, asking.question)]
 
 
 def _user(sender: str, day: date, zone: str, question: str) -> ChatMessage:

@@ -3,11 +3,16 @@
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter
 
 from analysis.data import Data
 from analysis.results import Note
 
 LONGEST_NAME = 255
+
+Decision = Literal["run", "cancel", "change"]
 
 
 def file_name(sent: str) -> str:
@@ -24,6 +29,9 @@ class Attachment(Data):
     content: Path | Note
 
 
+ATTACHMENTS = TypeAdapter(list[Attachment], config={"defer_build": True})
+
+
 @dataclass(frozen=True)
 class Message:
     id: str
@@ -35,3 +43,10 @@ class Message:
     epoch: int | None = None
     """For a button: the epoch in which its card was made."""
     zone: str = "UTC"
+    language: str = "en"
+    member: str = ""
+    """The sender's id. Names are not unique."""
+    decision: Decision | None = None
+    """On code that waits for approval. For a change, `text` says what."""
+    about: str = ""
+    """For a button: the message whose reply it acts on."""

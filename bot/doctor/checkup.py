@@ -1,5 +1,6 @@
 """The order of the checks. One that fails stops only those that depend on it."""
 
+from bot import wiring
 from bot.doctor import machine, model, post, tenant
 from bot.doctor.report import Report
 from bot.settings import Settings
@@ -12,6 +13,7 @@ async def doctor(settings: Settings, link: str | None) -> bool:
     report, peers = Report(), None
     with report.check("settings"):
         machine.spelling(report)
+        wiring.new_cast(settings)
         peers = Tenant(settings) if settings.credentials else None
         report.ok(f"signs_in_by_{peers.identity.method}" if peers else "settings_for_browser")
         if peers and peers.identity.method == "certificate":

@@ -34,7 +34,7 @@ async def sandbox(report: Report, settings: Settings) -> None:
 
 
 def database(report: Report, settings: Settings) -> None:
-    if not (engine := _existing(settings)):
+    if not (engine := storage.existing(settings.data_dir, settings.database_url)):
         report.ok("database_new", path=str(settings.data_dir.resolve()))
         return
     storage.rehearse(engine)
@@ -62,12 +62,6 @@ def file_store(report: Report, settings: Settings) -> None:
 
 def _lost_tables(settings: Settings) -> int:
     with suppress(sa.exc.DBAPIError, Problem):  # the database's own check reports those
-        if engine := _existing(settings):
+        if engine := storage.existing(settings.data_dir, settings.database_url):
             return Store(engine, settings.data_dir).lost_tables()
     return 0
-
-
-def _existing(settings: Settings) -> sa.Engine | None:
-    if settings.database_url or (settings.data_dir / storage.SQLITE_FILE).exists():
-        return storage.connect(settings.data_dir, settings.database_url)
-    return None

@@ -29,6 +29,11 @@ def connect(folder: Path, url: SecretStr | None = None) -> sa.Engine:
         raise Problem("database_refused", why="its address has a bad host or port") from None
 
 
+def existing(folder: Path, url: SecretStr | None) -> sa.Engine | None:
+    """For commands that must leave no new database behind."""
+    return connect(folder, url) if url or (folder / SQLITE_FILE).exists() else None
+
+
 def migrate(engine: sa.Engine) -> None:
     with explained(), engine.begin() as connection:
         _upgrade(connection)

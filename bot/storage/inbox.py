@@ -34,11 +34,11 @@ class Inbox:
     engine: sa.Engine
     folder: Path
 
-    def add(self, key: str, conversation: str, payload: str) -> Entry:
+    def add(self, key: str, conversation: str, payload: str, attachments: str | None) -> Entry:
         """A key that is already here keeps its entry."""
         row = {"key": key, "conversation": conversation, "payload": payload}
         with suppress(sa.exc.IntegrityError), self.engine.begin() as db:
-            db.execute(inbox.insert(), row | {"received": time.time()})
+            db.execute(inbox.insert(), row | {"attachments": attachments, "received": time.time()})
         return self.get(key)
 
     def get(self, key: str) -> Entry:

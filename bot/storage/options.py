@@ -3,7 +3,7 @@
 from datetime import date
 
 from analysis.data import Data
-from analysis.steps import Step
+from analysis.steps import Steps
 
 
 class Options(Data, frozen=False):
@@ -12,12 +12,14 @@ class Options(Data, frozen=False):
     persona: str = ""
     """Empty for the operator's choice."""
     approve: bool = False
-    knows_of_upload: bool = False
-    """It has been told that the bot may not open its attachments."""
+    is_blind: bool = False
+    """The bot was not allowed to see whether the last typed message had a file."""
+    was_shut_out: bool = False
+    """It has explained that it may not open files."""
 
 
 class Waiting(Data):
-    """A question whose next run needs its asker's approval."""
+    """A question in hand. It is stored while its next run waits for the asker's approval."""
 
     id: str
     """That of the message whose reply showed the code."""
@@ -26,7 +28,7 @@ class Waiting(Data):
     day: date
     zone: str
     question: str
-    steps: list[Step]
+    steps: Steps = Steps()
     turns: int
     """How many the conversation had when it was asked."""
     files: list[tuple[str, str]]

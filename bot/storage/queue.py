@@ -101,10 +101,14 @@ class Queue:
             task.cancel()
         await asyncio.gather(self._chores, *self._running, return_exceptions=True)
 
-    async def submit(self, key: str, conversation: str, payload: str) -> None:
+    async def submit(
+        self, key: str, conversation: str, payload: str, attachments: str | None = None
+    ) -> None:
         """Once this returns the message will be handled, and only once for each key."""
         async with self._arriving[conversation]:
-            entry = await asyncio.to_thread(self._inbox.add, key, conversation, payload)
+            entry = await asyncio.to_thread(
+                self._inbox.add, key, conversation, payload, attachments
+            )
             if self._is_open:
                 await self._caught_up.wait()  # or it could overtake one that was only stored
                 await self._start(entry)

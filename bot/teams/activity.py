@@ -1,4 +1,4 @@
-"""The parts of a Teams message activity that Sheetmate reads, taken from its raw JSON.
+"""The parts of a Teams activity that Sheetmate reads, taken from its raw JSON.
 
 botbuilder's own models lose the fields of entities, and its mention remover eats words.
 """
@@ -8,34 +8,13 @@ import re
 from datetime import UTC, date, datetime
 from typing import Any, Literal
 
-from pydantic import AliasPath, BaseModel, ConfigDict, Field, ValidationError, model_validator
-from pydantic.alias_generators import to_camel
+from pydantic import AliasPath, Field, Json
 
 from bot.conversation.clock import zone_name
-from bot.conversation.message import Attachment, Message
+from bot.conversation.message import Attachment, Decision, Message
 from bot.storage.conversations import digest
-
-
-class Wire(BaseModel):
-    """Microsoft's JSON: camelCase, where null means the same as absent."""
-
-    model_config = ConfigDict(alias_generator=to_camel, hide_input_in_errors=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _read(cls, data: Any) -> Any:
-        return _without_nulls(data)
-
-
-def _without_nulls(data: Any) -> Any:
-    if not isinstance(data, dict):
-        return data
-    return {key: _without_nulls(value) for key, value in data.items() if value is not None}
-
-
-def at(*path: str) -> Any:
-    """A text field that lies deeper in the JSON, and is empty if it is not there."""
-    return Field("", validation_alias=AliasPath(*path))
+from bot.teams.wire import Wire, at, valid
+from cards.wording import language_of
 
 
 class Account(Wire):
@@ -52,6 +31,7 @@ class Thread(Wire):
 class Entity(Wire):
     type: str = ""
     text: str = ""
+    locale: str = ""
     mentioned: str = at("mentioned", "id")
 
 
@@ -64,12 +44,29 @@ class Enclosure(Wire):
 class Press(Wire):
     """What our cards' buttons send back."""
 
-    action: Literal["ask"]
+    action: Literal["ask"] | Decision
     question: str = ""
+    about: str = ""
     epoch: int | None = None
 
 
+class Rating(Wire):
+    """What Teams' feedback buttons send."""
+
+    reaction: Literal["like", "dislike"] = Field(
+        validation_alias=AliasPath("actionValue", "reaction")
+    )
+    form: Json[dict[str, Any]] = Field({}, validation_alias=AliasPath("actionValue", "feedback"))
+
+    @property
+    def comment(self) -> str:
+        return str(self.form.get("feedbackText") or "")
+
+
 class Activity(Wire):
+    type: str = "message"
+    name: str = ""
+    action: str = ""
     id: str
     service_url: str
     sender: Account = Field(alias="from")
@@ -77,6 +74,9 @@ class Activity(Wire):
     conversation: Thread
     local_timestamp: datetime | None = None
     local_timezone: str = ""
+    locale: str = ""
+    members_added: list[Account] = []
+    selected_channel: str = at("channelData", "settings", "selectedChannel", "id")
     reply_to_id: str = ""
     text: str = ""
     value: Any = None
@@ -87,21 +87,54 @@ class Activity(Wire):
 
     @property
     def conversation_key(self) -> str:
-        return f"teams:{self.conversation.id}"
+        return f"teams:{self.place}"
+
+    @property
+    def place(self) -> str:
+        """Where a reply goes. Whoever adds the bot to a team picks a channel for it."""
+        return (self.is_install and self.selected_channel) or self.conversation.id
+
+    @property
+    def parent(self) -> str:
+        """What a reply answers. A press is no message in the thread; its card is."""
+        return "" if self.is_install else (self.press and self.reply_to_id) or self.id
 
     @property
     def key(self) -> str:
-        return digest(self.conversation_key, self.id)
+        # An install brings two activities, which are to get one greeting.
+        return digest(self.conversation_key, "install" if self.is_install else self.id)
+
+    @property
+    def language(self) -> str:
+        locales = [
+            self.locale,
+            *(each.locale for each in self.entities if each.type == "clientInfo"),
+        ]
+        return language_of(next(filter(None, locales), ""))
+
+    @property
+    def is_install(self) -> bool:
+        if self.type == "conversationUpdate":
+            return any(each.id == self.recipient.id for each in self.members_added)
+        return (self.type, self.action) == ("installationUpdate", "add")
+
+    @property
+    def rating(self) -> Rating | None:
+        is_feedback = (self.type, self.name) == ("invoke", "message/submitAction")
+        return valid(Rating, self.value) if is_feedback and self.reply_to_id else None
+
+    @property
+    def decision(self) -> Decision | None:
+        return self.press.action if self.press and self.press.action != "ask" else None
 
     @property
     def press(self) -> Press | None:
-        try:
-            return Press.model_validate(self.value)
-        except ValidationError:
-            return None
+        return valid(Press, self.value) if self.value and self.type == "message" else None
 
     @property
     def is_for_bot(self) -> bool:
+        if self.type != "message":
+            return self.is_install or self.rating is not None
         if self.value and not self.text:
             return self.press is not None
         return self.conversation.conversation_type == "personal" or bool(self._bot_mentions())
@@ -129,6 +162,10 @@ class Activity(Wire):
             attachments=tuple(attachments),
             epoch=self.press.epoch if self.press else None,
             zone=zone_name(self.local_timezone, self.local_timestamp),
+            language=self.language,
+            member=self.sender.id,
+            decision=self.decision,
+            about=self.press.about if self.press else "",
         )
 
     def _day(self) -> date:

@@ -1,5 +1,6 @@
 """Gather the files that came with an activity, whichever kind of conversation it is in."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,8 @@ from bot.teams.graph import Graph, Post, Reference
 
 PERSONAL_FILE = "application/vnd.microsoft.teams.file.download.info"
 
-Found = tuple[str, str, Callable[[Path], Awaitable[None]]]
+Save = Callable[[Path], Awaitable[None]]
+Found = tuple[str, str, Save]
 """An attachment's ref and name, and how to download it to a path."""
 
 
@@ -39,11 +41,8 @@ class Attachments:
             return [Attachment(ref=activity.key, name="", content=problem.note)]
         if command_in(activity.words) == "forget":  # it only needs to know what not to fetch again
             return [Attachment(ref=ref, name="", content=Note.of("file_gone")) for ref, *_ in found]
-        return [
-            Attachment(ref=ref, name=file_name(name), content=await _try(save, folder / ref))
-            for ref, name, save in found
-            if ref not in conversation.seen
-        ]
+        new = {ref: (name, save) for ref, name, save in found if ref not in conversation.seen}
+        return await asyncio.gather(*(_try(ref, *each, folder) for ref, each in new.items()))
 
     async def _find(self, activity: Activity, conversation: Conversation) -> list[Found]:
         if activity.press:
@@ -77,9 +76,9 @@ class Attachments:
         await download(self._client, address, to, self._limit_mb, personal=personal)
 
 
-async def _try(save: Callable[[Path], Awaitable[None]], to: Path) -> Path | Note:
+async def _try(ref: str, name: str, save: Save, folder: Path) -> Attachment:
     try:
-        await save(to)
+        await save(folder / ref)
     except Problem as problem:
-        return problem.note
-    return to
+        return Attachment(ref=ref, name=file_name(name), content=problem.note)
+    return Attachment(ref=ref, name=file_name(name), content=folder / ref)

@@ -4,18 +4,31 @@ from bot.teams.activity import Activity
 from bot.teams.client import CONNECTOR, Client, address
 from cards.elements import Json
 
+AI_LABEL = {
+    "type": "https://schema.org/Message",
+    "@type": "Message",
+    "@context": "https://schema.org",
+    "additionalType": ["AIGeneratedContent"],
+}
 
-async def post(client: Client, activity: Activity, card: Json) -> str | None:
-    """Reply with a card, and return the reply's id."""
-    # A button press is not itself a message in the thread; the card that it came from is.
-    parent = (activity.press and activity.reply_to_id) or activity.id
-    body = _message(activity, card) | {"replyToId": parent}
-    sent = await client.call("POST", _address(activity, parent), CONNECTOR, body)
+
+def message(card: Json, *, by_model: bool = False) -> Json:
+    # No text beside the card: Teams would split the message in two, and return no id.
+    attachment = {"contentType": "application/vnd.microsoft.card.adaptive", "content": card}
+    labels = {"entities": [AI_LABEL], "channelData": {"feedbackLoop": {"type": "default"}}}
+    return {"type": "message", "attachments": [attachment]} | (labels if by_model else {})
+
+
+async def post(client: Client, activity: Activity, body: Json) -> str | None:
+    """Returns the new message's id."""
+    parents = [activity.parent] if activity.parent else []
+    body = body | _envelope(activity) | ({"replyToId": activity.parent} if parents else {})
+    sent = await client.call("POST", _address(activity, *parents), CONNECTOR, body)
     return str(sent["id"]) if sent.get("id") else None
 
 
-async def replace(client: Client, activity: Activity, posted: str, card: Json) -> None:
-    body = _message(activity, card) | {"id": posted}
+async def replace(client: Client, activity: Activity, posted: str, body: Json) -> None:
+    body = body | _envelope(activity) | {"id": posted}
     await client.call("PUT", _address(activity, posted), CONNECTOR, body)
 
 
@@ -25,18 +38,10 @@ async def group_of_team(client: Client, activity: Activity) -> str:
     return str((await client.call("GET", url, CONNECTOR))["aadGroupId"])
 
 
-def _address(activity: Activity, id: str) -> str:
-    thread = activity.conversation.id
-    return address(activity.service_url, "v3", "conversations", thread, "activities", id)
+def _address(activity: Activity, *ids: str) -> str:
+    return address(activity.service_url, "v3", "conversations", activity.place, "activities", *ids)
 
 
-def _message(activity: Activity, card: Json) -> Json:
-    # No text beside the card: Teams would split the message in two, and return no id.
-    return {
-        "type": "message",
-        "from": {"id": activity.recipient.id, "name": activity.recipient.name},
-        "conversation": {"id": activity.conversation.id},
-        "attachments": [
-            {"contentType": "application/vnd.microsoft.card.adaptive", "content": card}
-        ],
-    }
+def _envelope(activity: Activity) -> Json:
+    bot = activity.recipient
+    return {"from": {"id": bot.id, "name": bot.name}, "conversation": {"id": activity.place}}

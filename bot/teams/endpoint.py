@@ -1,37 +1,49 @@
 """POST /api/messages: authenticate, record, acknowledge. The work happens elsewhere."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from aiohttp import web
+from cachetools import TTLCache
 from pydantic import TypeAdapter
 from yarl import URL
 
+from bot.storage.conversations import digest
 from bot.storage.queue import Queue
 from bot.teams.activity import Activity
 from bot.teams.trust import Peers
 
 JSON_OBJECT = TypeAdapter(dict[str, Any])
+OF_INTEREST = ("message", "invoke", "conversationUpdate", "installationUpdate")
+DOUBLE_PRESS_SECONDS = 10
 
 
-@dataclass(frozen=True)
 class Endpoint:
-    peers: Peers
-    queue: Queue
+    def __init__(self, peers: Peers, queue: Queue) -> None:
+        self._peers, self._queue = peers, queue
+        self._pressed: TTLCache[str, str] = TTLCache(10_000, ttl=DOUBLE_PRESS_SECONDS)
 
     async def receive(self, request: web.Request) -> web.Response:
         body = await request.read()
         try:
             raw = JSON_OBJECT.validate_json(body)
-            await self.peers.admit(request, raw)
-            if raw.get("type") != "message":
+            await self._peers.admit(request, raw)
+            if raw.get("type") not in OF_INTEREST:
                 return web.json_response({})
             activity = Activity.model_validate(raw)
-            if not self.peers.may_call(URL(activity.service_url)):
+            if not self._peers.may_call(URL(activity.service_url)):
                 raise web.HTTPForbidden
         except ValueError:
             raise web.HTTPBadRequest(text="This is not a Bot Framework activity.") from None
         # The permission to read attachments brings every message in the team. Keep none of them.
-        if activity.is_for_bot:
-            await self.queue.submit(activity.key, activity.conversation_key, body.decode())
-        return web.Response()
+        if activity.is_for_bot and not self._is_double_press(activity):
+            await self._queue.submit(activity.key, activity.conversation_key, body.decode())
+        return web.json_response({})  # the only body that Teams takes in return for feedback
+
+    def _is_double_press(self, activity: Activity) -> bool:
+        """Each press has an id of its own, so the queue would take both."""
+        if not activity.press:
+            return False
+        who = activity.conversation_key, activity.sender.id, activity.reply_to_id
+        return (
+            self._pressed.setdefault(digest(*who, repr(activity.press)), activity.id) != activity.id
+        )

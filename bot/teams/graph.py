@@ -14,8 +14,9 @@ from pydantic import Field
 from analysis.results import Problem
 from bot.locks import Locks
 from bot.teams import connector
-from bot.teams.activity import Activity, Wire, at
+from bot.teams.activity import Activity
 from bot.teams.client import GRAPH, Client, Refused, address
+from bot.teams.wire import Wire, at
 
 DENIED = (401, 403)
 

@@ -81,11 +81,14 @@ class Playground:
 
 
 def _tenants(activity: dict[str, Any]) -> set[str]:
+    """A shared channel is its host's, and may have members from other tenants."""
     found = set()
     match activity:
         case {"conversation": {"tenantId": str(tenant)}}:
             found.add(tenant.lower())
     match activity:
+        case {"channelData": {"channel": {"type": "shared"}}} if found:
+            pass
         case {"channelData": {"tenant": {"id": str(tenant)}}}:
             found.add(tenant.lower())
     return found

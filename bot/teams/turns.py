@@ -1,58 +1,82 @@
-"""What the queue does with a Teams message: intake at once, and the answer in its turn."""
+"""What the queue does with a Teams activity: intake at once, and the answer in its turn."""
 
 import asyncio
 import logging
 import time
 from dataclasses import dataclass
 
-import stamina
-from pydantic import TypeAdapter
-
 from analysis.results import Note, Problem
+from bot.conversation import approval
 from bot.conversation.commands import command_in
 from bot.conversation.core import Core, apology
-from bot.conversation.message import Attachment
+from bot.conversation.message import ATTACHMENTS
+from bot.storage.cards import Cards
+from bot.storage.conversations import Conversation
 from bot.storage.inbox import Entry, Inbox
-from bot.teams import connector
 from bot.teams.activity import Activity
 from bot.teams.attachments import Attachments
-from bot.teams.client import Client, Refused
-from cards.adaptive import reply_card, working_card
-from cards.elements import Json
+from bot.teams.delivery import Delivery
+from cards.adaptive import working_card
 from cards.reply import Reply
 
 log = logging.getLogger(__name__)
 
-BAD_CARD = (400, 413)
-PATIENCE_SECONDS = 900
-ATTACHMENTS = TypeAdapter(list[Attachment])
+LONGEST_COMMENT = 4000
 
 
 @dataclass(frozen=True)
 class Turns:
     core: Core
     inbox: Inbox
-    client: Client
+    cards: Cards
     attachments: Attachments
+    delivery: Delivery
 
     async def intake(self, entry: Entry) -> None:
         """Show that the message arrived, and fetch its files before their addresses expire."""
         activity = Activity.model_validate_json(entry.payload or "")
-        showing = asyncio.create_task(self._show_working(entry, activity))
+        if activity.type != "message" or activity.decision:
+            return
+        conversation, persona = await asyncio.to_thread(self.core.open, entry.conversation)
+        line = persona.lines(activity.language).working
+        showing = asyncio.create_task(self._show_working(entry, activity, line))
         try:
-            await self._fetch(entry, activity)
+            await self._fetch(entry, activity, conversation)
         finally:
             await showing
 
     async def answer(self, entry: Entry) -> None:
         activity = Activity.model_validate_json(entry.payload or "")
+        if activity.is_install:
+            await self._greet(activity)
+        elif rating := activity.rating:
+            who = entry.conversation, activity.reply_to_id, activity.sender.id
+            said = rating.reaction, rating.comment[:LONGEST_COMMENT]
+            await asyncio.to_thread(self.cards.rate, *who, *said)
+        else:
+            await self._reply(entry, activity)
+
+    async def _greet(self, activity: Activity) -> None:
+        conversation = await asyncio.to_thread(self.core.store.load, activity.conversation_key)
+        is_alone = activity.conversation.conversation_type == "personal"
+        said = [Note.of("greeting"), Note.of("greeting_personal" if is_alone else "greeting_team")]
+        reply = Reply(said=said, offers=["example", "help"], language=activity.language)
+        reply.epoch = conversation.epoch
+        await self.delivery.deliver(activity, None, reply)
+
+    async def _reply(self, entry: Entry, activity: Activity) -> None:
+        card = entry.placeholder
         try:
-            attachments = ATTACHMENTS.validate_json(entry.attachments or "")
-            reply = await self.core.handle(activity.message(attachments))
+            if activity.decision and not card:
+                card = await self._take_over_proposal(entry, activity)
+            attachments = "[]" if activity.decision else entry.attachments or ""
+            reply = await self.core.handle(activity.message(ATTACHMENTS.validate_json(attachments)))
         except Exception:
             log.exception("Message %s could not be handled", entry.key)
             reply = apology(activity.message([]))
-        await self._deliver(entry, activity, reply)
+        card = await self.delivery.deliver(activity, card, reply)
+        if card and reply.is_by_model:
+            await asyncio.to_thread(self.cards.note, entry.conversation, card, entry.key)
         log.info(
             "Message %s: %s %s, %d model calls, %.2f s",
             entry.key,
@@ -62,64 +86,34 @@ class Turns:
             time.time() - entry.received,
         )
 
-    async def _show_working(self, entry: Entry, activity: Activity) -> None:
+    async def _take_over_proposal(self, entry: Entry, activity: Activity) -> str | None:
+        """The outcome of a decision replaces the card that asked for it.
+
+        That card is known from our own records: a press could name any other.
+        """
+        conversation, persona = await asyncio.to_thread(self.core.open, entry.conversation)
+        try:
+            asked = approval.decided_by(activity.message([]), conversation)
+        except Problem:
+            return None
+        if card := await asyncio.to_thread(self.cards.showing, entry.conversation, asked.id):
+            await asyncio.to_thread(self.inbox.update, entry.key, placeholder=card)
+            line = persona.lines(activity.language).working
+            working = working_card(asked.question, asked.sender, line, activity.language)
+            await self.delivery.show(activity, card, working)
+        return card
+
+    async def _show_working(self, entry: Entry, activity: Activity, line: str) -> None:
         if entry.placeholder:
             return
         question = "" if command_in(activity.words) else activity.words
-        card = working_card(question, activity.sender.name, self.core.persona.working)
-        try:
-            posted = await connector.post(self.client, activity, card)
-        except (Refused, Problem) as error:  # the answer can still go out as a new post
-            log.warning("Message %s got no working card: %s", entry.key, error)
-        else:
+        card = working_card(question, activity.sender.name, line, activity.language)
+        if posted := await self.delivery.show(activity, None, card):
             await asyncio.to_thread(self.inbox.update, entry.key, placeholder=posted)
 
-    async def _fetch(self, entry: Entry, activity: Activity) -> None:
+    async def _fetch(self, entry: Entry, activity: Activity, conversation: Conversation) -> None:
         if entry.attachments:
             return
-        conversation = await asyncio.to_thread(self.core.store.load, entry.conversation)
-        found = await self.attachments.fetch(
-            activity, conversation, self.inbox.downloads(entry.key)
-        )
-        stored = ATTACHMENTS.dump_json(found).decode()
-        await asyncio.to_thread(self.inbox.update, entry.key, attachments=stored)
-
-    async def _deliver(self, entry: Entry, activity: Activity, reply: Reply) -> None:
-        """If Teams will not take a card, send a plainer one rather than nothing."""
-        for version in filter(None, [reply, _without_charts(reply)]):
-            try:
-                return await self._send(entry, activity, reply_card(version))
-            except Refused as refused:
-                log.warning("The card for message %s was refused: %s", entry.key, refused)
-                if refused.status not in BAD_CARD:
-                    raise
-        await self._send(entry, activity, reply_card(apology(activity.message([]))))
-
-    async def _send(self, entry: Entry, activity: Activity, card: Json) -> None:
-        """Outlast an outage: the conversation's later replies could not be sent either."""
-        async for attempt in stamina.retry_context(
-            _may_pass, attempts=None, timeout=PATIENCE_SECONDS, wait_initial=1, wait_max=30
-        ):
-            with attempt:
-                await self._replace_or_post(entry.placeholder, activity, card)
-
-    async def _replace_or_post(self, working: str | None, activity: Activity, card: Json) -> None:
-        if working:
-            try:
-                return await connector.replace(self.client, activity, working, card)
-            except Refused as refused:
-                if refused.wait() or refused.status in BAD_CARD:
-                    raise
-        await connector.post(self.client, activity, card)
-
-
-def _may_pass(error: BaseException) -> bool | float:
-    return error.wait() if isinstance(error, Refused) else isinstance(error, Problem)
-
-
-def _without_charts(reply: Reply) -> Reply | None:
-    if not (reply.answer and reply.answer.charts):
-        return None
-    answer = reply.answer.model_copy(update={"charts": []})
-    notes = [*reply.notes, Note.of("chart_dropped")]
-    return reply.model_copy(update={"answer": answer, "notes": notes})
+        folder = self.inbox.downloads(entry.key)
+        stored = ATTACHMENTS.dump_json(await self.attachments.fetch(activity, conversation, folder))
+        await asyncio.to_thread(self.inbox.update, entry.key, attachments=stored.decode())

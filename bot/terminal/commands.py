@@ -2,19 +2,15 @@
 
 import json
 import sys
-import uuid
-from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 from analysis.results import Problem, Table
 from bot import wiring
-from bot.conversation.clock import zone_name
-from bot.conversation.message import Attachment, Message
+from bot.conversation.message import Attachment
 from bot.settings import Settings
 from bot.terminal import console
-from bot.terminal.console import Printer
+from bot.terminal.console import Keyboard, Printer
 from bot.terminal.files import by_name, load
 from cards import terminal as layout
 from cards.reply import Reply
@@ -29,19 +25,16 @@ async def ask(
     # Imported here, so that they load while the sandbox does.
     from bot.storage.conversations import Store
     from bot.storage.database import open_temporary
+    from bot.terminal.session import Session
 
     with wiring.scratch() as folder:
         store = Store(open_temporary(folder), folder)
         async with wiring.open_core(settings, runner, store) as core:
-
-            async def send(text: str, files: Sequence[Attachment] = ()) -> Reply:
-                with console.progress() as progress:
-                    return await core.handle(_message(text, files), progress)
-
+            session = Session(core, keyboard := Keyboard(), printer)
             if attachments:
-                _introduce(await send("", attachments), printer, questions)
-            asked = console.questions(questions)
-            return all([printer.show(await send(text)) async for text in asked])
+                _introduce(await session.send("", attachments), printer, questions)
+            asked = keyboard.questions(questions)
+            return all([printer.show(await session.send(text)) async for text in asked])
 
 
 async def inspect(
@@ -73,9 +66,3 @@ def _introduce(reply: Reply, printer: Printer, questions: list[str] | None) -> N
     assumed = [line for file in reply.files for line in layout.assumed(file, named=True)]
     if notes := [*map(word, reply.notes), *assumed]:
         print(layout.printable("\n\n".join(notes)), file=sys.stderr)
-
-
-def _message(text: str, attachments: Sequence[Attachment]) -> Message:
-    now, key = datetime.now().astimezone(), uuid.uuid4().hex
-    zone = zone_name("", now)
-    return Message(key, "terminal", "", now.date(), text.strip(), tuple(attachments), zone=zone)

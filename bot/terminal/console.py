@@ -26,7 +26,7 @@ CLEAR_LINE = "\r\x1b[K"
 @dataclass(frozen=True)
 class Printer:
     as_json: bool
-    charts: Path
+    folder: Path
 
     def show(self, reply: Reply) -> bool:
         """False if the reply is a failure."""
@@ -42,12 +42,18 @@ class Printer:
             print(layout.reply_text(reply, paths, width()), end="\n\n", flush=True)
         return reply.status != "failed" and not reply.problems
 
+    def keep(self, source: Path, name: str) -> Path:
+        target = self._new_path(Path(name).stem.partition("-")[0], Path(name).suffix)
+        return shutil.copyfile(source, target)
+
     def _save(self, chart: Chart) -> Path:
-        self.charts.mkdir(parents=True, exist_ok=True)
-        paths = (self.charts.resolve() / f"chart-{n}.png" for n in itertools.count(1))
-        path = next(path for path in paths if not path.exists())
-        path.write_bytes(chart.png)
+        (path := self._new_path("chart", ".png")).write_bytes(chart.png)
         return path
+
+    def _new_path(self, stem: str, suffix: str) -> Path:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        paths = (self.folder.resolve() / f"{stem}-{n}{suffix}" for n in itertools.count(1))
+        return next(path for path in paths if not path.exists())
 
 
 def width() -> int:
@@ -70,11 +76,21 @@ def progress() -> Iterator[Progress]:
         print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
 
 
-async def questions(given: Sequence[str] | None) -> AsyncIterator[str]:
-    for question in given or []:
-        yield question.encode(errors="replace").decode()
-    if not given:
-        async for line in _typed() if sys.stdin.isatty() else _piped():
+class Keyboard:
+    """Or a pipe in its place. Nothing is read until a line is wanted."""
+
+    def __init__(self) -> None:
+        self._lines = _typed() if sys.stdin.isatty() else _piped()
+
+    async def line(self) -> str | None:
+        return await anext(self._lines, None)
+
+    async def questions(self, given: Sequence[str] | None) -> AsyncIterator[str]:
+        for question in given or []:
+            yield question.encode(errors="replace").decode()
+        if not given and sys.stdin.isatty():
+            print(say("how_to_leave"), file=sys.stderr)
+        while not given and (line := await self.line()) is not None:
             if line.strip():
                 yield line
 
@@ -83,7 +99,6 @@ async def _typed() -> AsyncIterator[str]:
     from prompt_toolkit import PromptSession, output  # slow to import
 
     session: PromptSession[str] = PromptSession(output=output.create_output(sys.stderr))
-    print(say("how_to_leave"), file=sys.stderr)
     while True:
         try:
             # Left to handle SIGINT, it would not give our own handler back.

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,6 +21,8 @@ CONVERSATION = "web:local"
 MESSAGE = TypeAdapter(Message)
 
 View = dict[str, Any]
+Shown = dict[str, bool]
+"""The replies that a page has been sent, and whether each asks for approval."""
 
 
 class Chat:
@@ -51,10 +53,10 @@ class Chat:
 
     async def views(self) -> AsyncIterator[View]:
         """The conversation now, and after each change. A reply's HTML comes only once."""
-        shown: list[str] = []
+        shown: Shown = {}
         while True:
             change = self._change
-            view, shown = await asyncio.to_thread(self._view, set(shown), dict(self._steps))
+            view, shown = await asyncio.to_thread(self._view, shown, dict(self._steps))
             yield view
             await change.wait()
 
@@ -73,18 +75,25 @@ class Chat:
         self._steps[key] = step
         self.changed()
 
-    def _view(self, shown: Collection[str], steps: dict[str, Note]) -> tuple[View, list[str]]:
+    def _view(self, shown: Shown, steps: dict[str, Note]) -> tuple[View, Shown]:
         store = self.core.store
         # In this order, a turn that ends meanwhile is in both lists rather than in neither.
         entries, answered = self.inbox.unfinished(), store.history(CONVERSATION)
-        turns = {key: None if key in shown else self._answered(key) for key in answered}
+        conversation = store.load(CONVERSATION)
+        # A reset may just have deleted one.
+        new = {
+            key: reply for key in answered if key not in shown and (reply := store.reply_to(key))
+        }
+        shown = shown | {key: bool(reply.proposal) for key, reply in new.items()}
+        waiting = {each.id for each in conversation.waiting}
+        turns = {
+            key: html.turn(new[key], message=key) if key in new else None
+            for key in answered
+            if key in waiting or not shown.get(key)  # a decision's reply takes its proposal's place
+        }
         for entry in entries:
-            if entry.conversation == CONVERSATION and entry.key not in turns:
+            if entry.conversation == CONVERSATION and entry.key not in answered:
                 asked = blank_reply(MESSAGE.validate_json(entry.payload or ""))
                 turns[entry.key] = html.turn(asked, steps.get(entry.key, Note.of("step_waiting")))
-        files = [each.name for each in current(store.load(CONVERSATION).datasets)]
-        return {"turns": list(turns.items()), "files": files}, answered
-
-    def _answered(self, key: str) -> str | None:
-        reply = self.core.store.reply_to(key)  # a reset may just have deleted it
-        return html.turn(reply) if reply else None
+        files = [each.name for each in current(conversation.datasets)]
+        return {"turns": list(turns.items()), "files": files}, shown

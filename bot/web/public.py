@@ -5,7 +5,9 @@ import asyncio
 import sqlalchemy as sa
 from aiohttp import web
 
+from bot.web.pages import language_in
 from cards import html
+from cards.wording import speaking
 
 
 def routes(engine: sa.Engine, organisation: str) -> list[web.RouteDef]:
@@ -19,8 +21,9 @@ def routes(engine: sa.Engine, organisation: str) -> list[web.RouteDef]:
             return web.Response(status=503, text="the database does not answer")
         return web.Response(text="ok")
 
-    async def about(_: web.Request) -> web.Response:
-        return web.Response(text=html.about_page(organisation), content_type="text/html")
+    async def about(request: web.Request) -> web.Response:
+        with speaking(language_in(request)):
+            return web.Response(text=html.about_page(organisation), content_type="text/html")
 
     return [web.get("/healthz", alive), web.get("/readyz", ready), web.get("/about", about)]
 

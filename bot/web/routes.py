@@ -14,8 +14,10 @@ from bot.loopback import sent_locally
 from bot.storage.queue import Queue
 from bot.web import uploads
 from bot.web.chat import CONVERSATION, MESSAGE, Chat
+from bot.web.downloads import Downloads
+from bot.web.pages import language_in
 from cards import html
-from cards.wording import say
+from cards.wording import say, speaking
 
 ASSETS = {
     "/chat.css": ("text/css", files("bot.web") / "static/chat.css"),
@@ -31,7 +33,8 @@ PAGE_HEADERS = {
 
 
 class Routes:
-    def __init__(self, chat: Chat, queue: Queue, limit_mb: int) -> None:
+    def __init__(self, chat: Chat, queue: Queue, downloads: Downloads, limit_mb: int) -> None:
+        self._downloads = downloads
         self._chat, self._queue, self._limit_mb = chat, queue, limit_mb
         # It stays in the address. A cookie would also go to every other port of this machine.
         self._token = secrets.token_urlsafe(24)
@@ -44,6 +47,7 @@ class Routes:
         app.router.add_get("/", self._guarded(self._page))
         app.router.add_get("/chat/turns", self._guarded(self._watch))
         app.router.add_post("/chat/messages", self._guarded(self._receive))
+        app.router.add_get("/chat/files/{message}/{name}", self._guarded(self._download))
         app.add_routes(web.get(path, _asset) for path in ASSETS)
         app.on_shutdown.append(self._hang_up)
 
@@ -52,9 +56,10 @@ class Routes:
             token = request.query.get("token", "").encode(errors="replace")
             own = f"http://{request.host}"
             from_here = sent_locally(request.headers) and request.headers.get("Origin", own) == own
-            if not (from_here and secrets.compare_digest(token, self._token.encode())):
-                raise web.HTTPForbidden(text=say("chat_forbidden"))
-            return await handler(request)
+            with speaking(language_in(request)):
+                if not (from_here and secrets.compare_digest(token, self._token.encode())):
+                    raise web.HTTPForbidden(text=say("chat_forbidden"))
+                return await handler(request)
 
         return guarded
 
@@ -74,6 +79,10 @@ class Routes:
         await self._queue.submit(key, CONVERSATION, MESSAGE.dump_json(message).decode())
         self._chat.changed()
         return web.Response(status=202)
+
+    async def _download(self, request: web.Request) -> web.StreamResponse:
+        path = request.match_info
+        return await self._downloads.send(request, CONVERSATION, path["message"], path["name"])
 
     async def _watch(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(compress=False)

@@ -1,6 +1,7 @@
-"""Turn what the page posts into a Message: a multipart body of one JSON part, then each file."""
+"""Read the multipart bodies that the browser chat and the upload page post."""
 
 from collections.abc import AsyncIterator
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
@@ -12,10 +13,10 @@ from analysis.results import Note, Problem
 from analysis.runner import check_size
 from analysis.sandbox.client import MB
 from bot.conversation.clock import zone_name
-from bot.conversation.message import Attachment, Message, file_name
+from bot.conversation.message import Attachment, Decision, Message, file_name
 from bot.storage.spool import spool
 from bot.web.chat import CONVERSATION
-from cards.wording import say
+from cards.wording import say, spoken
 
 
 class Announced(Data):
@@ -30,14 +31,15 @@ class Posted(Data):
     zone: str = ""
     text: str = ""
     epoch: int | None = None
+    decision: Decision | None = None
+    about: str = ""
     files: list[Announced] = []
 
 
 async def read(request: web.Request, key: str, folder: Path, limit_mb: int) -> Message:
+    """From the chat: one JSON part, then each file."""
     try:
-        if request.content_type != "multipart/form-data":
-            raise ValueError("not multipart")
-        parts, attachments = await request.multipart(), []
+        parts, attachments = await _parts(request), []
         posted = Posted.model_validate_json(await (await _next(parts)).read())
         for number, file in enumerate(posted.files):
             content = await _save(await _next(parts), file, folder / str(number), limit_mb)
@@ -47,8 +49,56 @@ async def read(request: web.Request, key: str, folder: Path, limit_mb: int) -> M
         raise web.HTTPBadRequest(text="This is not a whole chat message.") from None
     except OSError as error:
         raise web.HTTPInsufficientStorage(text=say("system_refused", why=str(error))) from None
-    text, zone = posted.text.strip(), zone_name(posted.zone)
-    return Message(key, CONVERSATION, "", posted.day, text, tuple(attachments), posted.epoch, zone)
+    said = Message(key, CONVERSATION, "", posted.day, posted.text.strip(), tuple(attachments))
+    said = replace(said, zone=zone_name(posted.zone), language=spoken())
+    return replace(said, epoch=posted.epoch, decision=posted.decision, about=posted.about)
+
+
+@dataclass(frozen=True)
+class Limits:
+    files: int
+    file_mb: int
+
+
+@dataclass
+class Form:
+    """From the upload page, which has no script. It is taken whole or not at all."""
+
+    question: str
+    attachments: list[Attachment] = field(default_factory=list)
+
+    async def read(self, request: web.Request, folder: Path, limits: Limits) -> None:
+        try:
+            parts = await _parts(request)
+            while isinstance(part := await parts.next(), BodyPartReader):
+                if part.name == "question":
+                    self.question = (await part.read()).decode().replace("\r\n", "\n")
+                elif part.filename:
+                    await self._add(part, file_name(part.filename), folder, limits)
+            if part:
+                raise ValueError("parts within parts")
+        except (ValueError, ConnectionError, HttpProcessingError):
+            raise Problem("upload_broken") from None
+        except OSError as error:
+            raise Problem("upload_unstored") from error
+        if not self.attachments:
+            raise Problem("upload_empty")
+
+    async def _add(self, part: BodyPartReader, name: str, folder: Path, limits: Limits) -> None:
+        if len(self.attachments) == limits.files:
+            raise Problem("upload_too_many", limit=limits.files)
+        ref = f"{folder.name}-{len(self.attachments)}"
+        try:
+            await spool(_chunks(part), folder / ref, limits.file_mb)
+        except Problem as problem:
+            raise Problem.of(problem.note.about(name)) from None
+        self.attachments.append(Attachment(ref=ref, name=name, content=folder / ref))
+
+
+async def _parts(request: web.Request) -> MultipartReader:
+    if request.content_type != "multipart/form-data":
+        raise ValueError("not multipart")
+    return await request.multipart()
 
 
 async def _next(parts: MultipartReader) -> BodyPartReader:

@@ -20,6 +20,8 @@ class Posted:
     conversation: str
     parent: str
     cards: list
+    activity: dict
+    """The last version."""
 
 
 class Connector:
@@ -32,21 +34,22 @@ class Connector:
     def routes(self):
         return [
             web.post(ACTIVITY, self._post),
+            web.post(ACTIVITY.removesuffix("/{id}"), self._post),
             web.put(ACTIVITY, self._put),
             web.get("/emea/v3/teams/{team}", self._team),
         ]
 
     async def _post(self, request):
         card, path = await self._card(request), request.match_info
-        self.posted.append(
-            Posted(f"card-{next(self._ids)}", path["conversation"], path["id"], [card])
-        )
+        where = path["conversation"], path.get("id")
+        self.posted.append(Posted(f"card-{next(self._ids)}", *where, [card], await request.json()))
         return web.json_response({"id": self.posted[-1].id}, status=201)
 
     async def _put(self, request):
         card, path = await self._card(request), request.match_info
         for posted in self.posted:
             if (posted.id, posted.conversation) == (path["id"], path["conversation"]):
+                posted.activity = await request.json()
                 posted.cards.append(card)
                 return web.json_response({"id": posted.id})
         raise web.HTTPNotFound
@@ -67,6 +70,7 @@ class Connector:
         assert not activity.get("text"), "text beside a card splits the message"
         assert attachment["contentType"] == "application/vnd.microsoft.card.adaptive"
         assert attachment["content"]["version"] == "1.5"
+        assert len(activity.get("entities", [])) <= 1, "multiple root message entities"
         text = json.dumps(activity, ensure_ascii=False)
         assert len(DATA_URI.sub("", text).encode("utf-16")) < 100_000, "MessageSizeTooBig"
         for png in map(base64.b64decode, DATA_URI.findall(text)):

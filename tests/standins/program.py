@@ -24,6 +24,7 @@ CREDENTIALS = {
     "MicrosoftAppPassword": SECRET,
     "MicrosoftAppTenantId": TENANT,
 }
+PUBLIC_URL = "https://bot.example"
 NO_CREDENTIALS = dict.fromkeys(CREDENTIALS, "")
 NO_MODEL = dict.fromkeys(["SHEETMATE_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY"], "")
 
@@ -100,8 +101,15 @@ class Bot:
         self.process.kill()
         self.process.wait()
 
-    def get(self, path):
-        return self._http.get(self.url + path, timeout=15)
+    def get(self, path, **request):
+        return self._http.get(self.local(path), timeout=60, **request)
+
+    def upload(self, link, **request):
+        return self._http.post(self.local(link), timeout=15, **request)
+
+    def local(self, link):
+        """Where the ingress would take a link from a card."""
+        return self.url + link.removeprefix(PUBLIC_URL).removeprefix(self.url)
 
     def post(self, **request):
         return self._http.post(f"{self.url}/api/messages", timeout=15, **request)

@@ -12,14 +12,14 @@ BOT = {"id": f"28:{APP_ID}", "name": "Sheetmate"}
 MENTION = "<at>Sheetmate</at>"
 SITE = "https://tenant.sharepoint.com/sites/Sales"
 ONEDRIVE = "https://tenant-my.sharepoint.com/personal/member_a"
-WORKING = ("Working on it…", "Silence. The King consults the tablets…")
+WORKING = ("Working on it…", "the tablets…", "計算しています…", "계산하고 있습니다…")
 
 _ids = itertools.count(1_800_000_000_000)
 
 
 class Card:
-    def __init__(self, json):
-        self.json = json
+    def __init__(self, json, post=None):
+        self.json, self.post = json, post
 
     def all(self, kind, within=None):
         node = self.json if within is None else within
@@ -45,11 +45,15 @@ class Card:
     def buttons(self):
         return {button["title"]: button["data"] for button in self.all("Action.Submit")}
 
+    @property
+    def links(self):
+        return {button["title"]: button["url"] for button in self.all("Action.OpenUrl")}
+
 
 class Chat:
     """A personal chat, where the activity itself carries the files."""
 
-    kind = "personal"
+    kind, locale = "personal", "en-GB"
 
     def __init__(self, cloud, bot):
         self.cloud, self.bot = cloud, bot
@@ -72,6 +76,21 @@ class Chat:
         assert self.send(activity).status_code == 200
         return self.reply_to({"id": activity["replyToId"]})
 
+    def click(self, card, value, sender="Member A"):
+        """A press as Teams sends it, on a card that may then be replaced."""
+        activity = self._activity(sender) | {"id": f"f:{uuid.uuid4()}", "value": value}
+        assert self.send(activity | {"replyToId": card.post.id}).status_code == 200
+
+    def decide(self, card, title, sender="Member A", **inputs):
+        """What then takes the card's place."""
+        versions = len(card.post.cards)
+        self.click(card, card.buttons[title] | inputs, sender)
+        wait_for(lambda: len(card.post.cards) > versions + 1)
+        return Card(card.post.cards[-1], card.post)
+
+    def event(self, **fields):
+        return self.send(self._activity("Member A") | fields)
+
     def send(self, activity):
         signed = {"Authorization": self.cloud.identity.sign(activity["serviceUrl"])}
         return self.bot.post(json=activity, headers={} if self.bot.playground else signed)
@@ -82,7 +101,7 @@ class Chat:
 
     def reply_to(self, activity, seconds=30):
         def final():
-            cards = [Card(post.cards[-1]) for post in self.posts(activity)]
+            cards = [Card(post.cards[-1], post) for post in self.posts(activity)]
             return next((card for card in cards if not card.text.endswith(WORKING)), None)
 
         return wait_for(final, seconds)
@@ -110,7 +129,7 @@ class Chat:
             "recipient": BOT,
             "conversation": {"id": self.id, "conversationType": self.kind, "tenantId": TENANT},
             "channelData": self.channel_data,
-            "entities": [{"type": "clientInfo", "locale": "en-GB"}],
+            "entities": [{"type": "clientInfo", "locale": self.locale}],
         }
         if text is not None:
             html = {"contentType": "text/html", "content": f"<p>{text}</p>"}
@@ -166,7 +185,7 @@ class Thread(GroupChat):
 
     kind = "channel"
 
-    def __init__(self, cloud, bot):
+    def __init__(self, cloud, bot, membership="standard"):
         super().__init__(cloud, bot)
         team, group, folder = (uuid.uuid4().hex for _ in range(3))
         channel, self._root = f"19:{uuid.uuid4().hex}@thread.tacv2", None
@@ -175,11 +194,15 @@ class Thread(GroupChat):
         cloud.connector.teams[f"19:{team}@thread.tacv2"] = group
         self._channel = f"/teams/{group}/channels/{channel}"
         self.folder_url = f"{SITE}/Shared Documents/Forecasts"
-        self._items = f"/drives/b!site/items/{folder}"
+        drive = "b!site"
+        if membership != "standard":  # it has a site of its own
+            self.folder_url, drive = f"{SITE}-Board/Shared Documents/Board", "b!board"
+            self.channel_data["channel"]["type"] = membership
+        self._items = f"/drives/{drive}/items/{folder}"
         cloud.graph.resources[f"{self._channel}/filesFolder"] = {
             "id": folder,
             "webUrl": quote(self.folder_url, safe=":/"),
-            "parentReference": {"driveId": "b!site"},
+            "parentReference": {"driveId": drive},
         }
 
     def _message_path(self, activity):

@@ -1,6 +1,6 @@
 // The server lays every turn out. This sends messages, and keeps the page in step with it.
 const $ = (selector) => document.querySelector(selector);
-const [box, chooser, log, main, notice] = ["textarea", "input", "#turns", "main", "#notice"].map($);
+const [box, chooser, log, main, notice] = ["textarea", "[type=file]", "#turns", "main", "#notice"].map($);
 const limit = document.body.dataset.limitMb * 2 ** 20;
 const shown = new Map();
 let sending = Promise.resolve();
@@ -70,6 +70,7 @@ function show({ turns, files }) {
 
 function place(key, html) {
   const element = document.createRange().createContextualFragment(html).firstElementChild;
+  for (const link of element.querySelectorAll("a")) link.search = location.search;
   if (shown.has(key)) shown.get(key).element.replaceWith(element);
   else log.append(element);
   shown.set(key, { element, html });
@@ -94,7 +95,21 @@ function connect() {
   };
 }
 
+function decide(control, decision) {
+  const choices = control.closest(".decide");
+  const text = decision === "change" ? choices.querySelector("input").value.trim() : "";
+  if (decision === "change" && !text) return choices.querySelector("input").focus();
+  send({ ...choices.dataset, decision, text });
+  box.focus();
+}
+
+// In Japanese or Korean, Enter also confirms a word; Safari shows that only by the key code.
+function isEnter(event) {
+  return event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229;
+}
+
 function press(button) {
+  if (button.dataset.decide) return decide(button, button.dataset.decide);
   const { say, epoch, choose, confirm: warning } = button.dataset;
   if (choose !== undefined) return chooser.click();
   if (warning && $(".answer") && !confirm(warning)) return;
@@ -115,10 +130,14 @@ $("form").addEventListener("submit", (event) => {
   ask();
 });
 box.addEventListener("keydown", (event) => {
-  // In Japanese or Korean, Enter also confirms a word; Safari shows that only by the key code.
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+  if (!isEnter(event)) return;
   event.preventDefault();
   ask();
+});
+log.addEventListener("keydown", (event) => {
+  if (!(isEnter(event) && event.target.matches("input"))) return;
+  event.preventDefault();
+  decide(event.target, "change");
 });
 document.addEventListener("dragover", (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;

@@ -1,0 +1,40 @@
+"""Where Teams keeps attachments from the bot: explain that once, and offer the upload page."""
+
+from analysis.results import Note
+from bot.conversation.message import Attachment, Message
+from bot.storage.conversations import Conversation
+from bot.storage.options import Options
+from cards.reply import Reply
+
+BLIND = "message_permission"
+"""The bot cannot tell whether a message has a file."""
+SHUT_OUT, SHUT_OUT_AGAIN = "file_permission", "file_permission_again"
+"""It sees the file and cannot open it, so it never answers from another."""
+
+
+def worth_telling(message: Message, options: Options) -> list[Attachment]:
+    """The message's attachments, less the explanations that have been given."""
+    was_blind, attachments = options.is_blind, []
+    if message.epoch is None:  # only typed messages are looked up
+        options.is_blind = any(_refusal(each) == BLIND for each in message.attachments)
+    for each in message.attachments:
+        if _refusal(each) == SHUT_OUT:
+            note = Note.of(SHUT_OUT_AGAIN if options.was_shut_out else SHUT_OUT)
+            attachments.append(each.model_copy(update={"content": note}))
+            options.was_shut_out = True
+        elif not (was_blind and _refusal(each) == BLIND):
+            attachments.append(each)
+    return attachments
+
+
+def offer_upload(conversation: Conversation, reply: Reply) -> None:
+    keys, is_blind = {each.key for each in reply.problems}, conversation.options.is_blind
+    needs_file = keys & {BLIND, SHUT_OUT, SHUT_OUT_AGAIN} or (is_blind and "no_file" in keys)
+    if needs_file or reply.command == "upload":
+        reply.offers.append("upload_page")
+    elif is_blind:
+        reply.offers.append("upload")
+
+
+def _refusal(attachment: Attachment) -> str:
+    return attachment.content.key if isinstance(attachment.content, Note) else ""

@@ -1,0 +1,57 @@
+"""Which reply each posted card shows, and what members said of it. Calls block: use a thread."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+from bot.storage.conversations import Store, digest
+from bot.storage.schema import cards, feedback
+from cards import content
+from cards.wording import word
+
+EXPORTED = ("given", "conversation", "reaction", "comment", "question", "answer", "code")
+
+
+@dataclass(frozen=True)
+class Cards:
+    store: Store
+
+    def note(self, conversation: str, card: str, message: str) -> None:
+        key = {"conversation": conversation, "card": card}
+        with self.store.engine.begin() as db:
+            db.execute(cards.delete().filter_by(**key))
+            db.execute(cards.insert(), key | {"message": message})
+
+    def showing(self, conversation: str, message: str) -> str | None:
+        return self._find(cards.c.card, conversation=conversation, message=message)
+
+    def rate(self, conversation: str, card: str, member: str, reaction: str, comment: str) -> None:
+        """It replaces the member's earlier word on that card. After a reset, no reply is quoted."""
+        message = self._find(cards.c.message, conversation=conversation, card=card)
+        row = {"given": time.time(), "reaction": reaction, "comment": comment}
+        key = {"conversation": conversation, "card": card, "member": digest(member)}
+        with self.store.engine.begin() as db:
+            if not db.execute(feedback.update().filter_by(**key), row).rowcount:
+                db.execute(feedback.insert(), key | row | self._quoted(message))
+
+    def _quoted(self, message: str | None) -> dict[str, str]:
+        if not (reply := self.store.reply_to(message) if message else None):
+            return dict.fromkeys(("question", "answer", "code"), "")
+        said = [content.sentence(reply.answer)] if reply.answer else map(word, reply.problems)
+        code = reply.answer.code if reply.answer else ""
+        return {"question": reply.question, "answer": " ".join(said), "code": code or ""}
+
+    def _find(self, column: sa.ColumnElement[str], **values: str) -> str | None:
+        with self.store.engine.connect() as db:
+            return db.scalar(sa.select(column).filter_by(**values))
+
+
+def all_feedback(engine: sa.Engine) -> Iterator[dict[str, str]]:
+    """Oldest first."""
+    with engine.connect() as db:
+        for row in db.execute(feedback.select().order_by(feedback.c.given)).mappings():
+            given = datetime.fromtimestamp(row["given"], UTC).isoformat(timespec="seconds")
+            yield {name: row[name] for name in EXPORTED} | {"given": given}

@@ -1,0 +1,118 @@
+"""The parts of a card that can be pressed or typed into."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from cards import buttons, downloads
+from cards.elements import Json, actions, link, small, submit, text
+from cards.readings import Button
+from cards.reply import Proposal, Reply
+from cards.wording import say
+
+IN_A_ROW = 3
+
+
+@dataclass(frozen=True)
+class Addresses:
+    """Where a card's links lead. They are empty if the bot does not know its own address."""
+
+    download: str = ""
+    upload: str = ""
+    message: str = ""
+    """Whose reply the downloads are from."""
+    hours: float = 0
+
+
+def folds(parts: Mapping[str, list[Json]]) -> Iterator[Json]:
+    """One row of buttons, each of which opens its part and closes the others."""
+    names = [name for name, items in parts.items() if items]
+    toggles = [
+        {
+            "type": "Action.ToggleVisibility",
+            "title": say(name),
+            "targetElements": [
+                name,
+                *({"elementId": n, "isVisible": False} for n in names if n != name),
+            ],
+        }
+        for name in names
+    ]
+    yield from [actions(*toggles, spacing="Small")] if toggles else []
+    for name in names:
+        box = {"type": "Container", "id": name, "isVisible": False, "style": "emphasis"}
+        yield box | {"items": parts[name]}
+
+
+def download_links(reply: Reply, addresses: Addresses) -> list[Json]:
+    if not (addresses.download and (offered := downloads.offered(reply))):
+        return []
+    links = [link(each.title, f"{addresses.download}/{each.name}") for each in offered]
+    again = "report" if reply.command == "report" else "download"
+    renew = submit(
+        say("new_links"), action="ask", question=again, about=addresses.message, epoch=reply.epoch
+    )
+    return [
+        *_rows(links),
+        small(say("links_last", **_life(addresses))),
+        actions(renew, spacing="Small"),
+    ]
+
+
+def decisions(proposal: Proposal, epoch: int) -> Iterator[Json]:
+    def press(action: str) -> Json:
+        return submit(say(f"decide_{action}"), action=action, about=proposal.id, epoch=epoch)
+
+    yield actions(press("run"), press("cancel"))
+    yield _box("change_box", press("change"))
+
+
+def offers(reply: Reply, addresses: Addresses) -> Iterator[Json]:
+    for choice, about in buttons.personas(reply):
+        yield button(choice, reply.epoch)
+        yield from [small(about)] if about else []
+    if "upload_page" in reply.offers and addresses.upload:
+        yield actions(link(say("upload_page"), addresses.upload))
+        yield small(say("upload_link_lasts", **_life(addresses)))
+    elif "upload_page" in reply.offers:
+        yield text(say("no_upload_link"))
+    if reply.downloads and not reply.answer:
+        yield from download_links(reply, addresses) or [text(say("no_download_link"))]
+    offered = [_press(each, reply.epoch) for each in buttons.offered(reply)]
+    if reply.answer and reply.ideas:  # short ones, and no part of the answer
+        yield from _rows(offered, "Medium")
+    else:
+        yield from (actions(each, spacing="Small") for each in offered)
+    if "follow_up" in reply.offers:
+        is_first = bool(reply.files) and not reply.question
+        ask = submit(say("ask"), action="ask", epoch=reply.epoch)
+        yield _box("first_question" if is_first else "follow_up", ask)
+
+
+def button(said: Button, epoch: int) -> Json:
+    return actions(_press(said, epoch), spacing="Small")
+
+
+def _press(said: Button, epoch: int) -> Json:
+    return submit(said.title, action="ask", question=said.words, epoch=epoch)
+
+
+def _rows(pressed: list[Json], spacing: str = "Small") -> Iterator[Json]:
+    for start in range(0, len(pressed), IN_A_ROW):
+        yield actions(*pressed[start : start + IN_A_ROW], spacing="Small" if start else spacing)
+
+
+def _life(addresses: Addresses) -> dict[str, str | int]:
+    return {"hours": f"{addresses.hours:g}", "count": int(addresses.hours == 1)}
+
+
+def _box(placeholder: str, send: Json) -> Json:
+    box = {"type": "Input.Text", "id": "question", "placeholder": say(placeholder)}
+    beside = [actions(send | {"associatedInputs": "auto"})]
+    return {
+        "type": "ColumnSet",
+        "spacing": "Medium",
+        "columns": [
+            {"type": "Column", "width": "stretch", "items": [box]},
+            {"type": "Column", "width": "auto", "spacing": "Small", "items": beside},
+        ],
+    }
