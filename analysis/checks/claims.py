@@ -13,8 +13,9 @@ from analysis.results import Column
 CLAUSE_END = re.compile(r"[.!?;]\s+(?!of\b)|[。\n]")
 # Neither scaled, nor the day of a month.
 FIGURE = r"[$€£¥]?(?<![-−\d.,])(\d[\d,]*+(?:\.\d+)?+)(?![kKmMbB]| (?:[mb]illion|thousand|[A-Z]))"
-FROM_TO = re.compile(rf",? from {FIGURE}%?(?: in [A-Za-z]+)? to {FIGURE}")
-TO_FROM = re.compile(rf" to {FIGURE}%?(?: in [A-Za-z]+)?,? from {FIGURE}")
+WHEN = r"(?: (?:in|last) (?:the )?\w+(?: \d{4}| quarter| half)?)?"
+FROM_TO = re.compile(rf",? from {FIGURE}%?{WHEN} to {FIGURE}")
+TO_FROM = re.compile(rf" to {FIGURE}%?{WHEN},? from {FIGURE}")
 AGAINST = re.compile(
     rf"{FIGURE}%?(?: [a-z]+)? (?:is|was) (higher|greater|larger|lower|less|smaller) than "
     rf"(?:[^\s\d]+ ){{0,3}}{FIGURE}"

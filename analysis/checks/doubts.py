@@ -36,7 +36,9 @@ def findings(outcome: Outcome, question: str) -> list[Finding]:
 
 
 def is_asked(finding: Finding, question: str) -> bool:
-    return bool(re.search(rf"(?<![a-z]){re.escape(finding.value)}", question, re.IGNORECASE))
+    """A word may have an ending, but "lose" does not ask for "L"."""
+    end = "" if finding.value[3:] else "s?(?![a-z])"
+    return bool(re.search(rf"(?<![a-z]){re.escape(finding.value)}{end}", question, re.IGNORECASE))
 
 
 def was_replaced(finding: Finding, question: str) -> bool:

@@ -54,8 +54,10 @@ async def test_a_computed_claim_passes_at_once(ask, model, code):
     assert (await ask()).text
 
 
-async def test_prose_may_not_contradict_its_own_figures(ask, model):
-    model.will_say(python(f"{SUMS}print(a, b)"), "It rose from 1,200.5 to 450.", "It fell to 450.")
+@pytest.mark.parametrize("when", ["", " in Q1", " in the first quarter", " last year"])
+async def test_prose_may_not_contradict_its_own_figures(ask, model, when):
+    wrong = f"It rose from 1,200.5{when} to 450."
+    model.will_say(python(f"{SUMS}print(a, b)"), wrong, "It fell to 450.")
     assert (await ask()).text == "It fell to 450."
 
 

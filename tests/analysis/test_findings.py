@@ -118,6 +118,12 @@ async def test_a_doubt_goes_back_once_and_is_then_shown(ask, model, files, code)
     assert CAUTIONED[code] in word(caution)
 
 
+async def test_a_value_that_only_begins_a_word_of_the_question_was_not_asked_for(ask, model, files):
+    model.will_say(*[python("(df.city == 'L').sum()")] * 3)
+    with pytest.raises(Problem):
+        await ask("How many did we lose?", files=files)
+
+
 @pytest.mark.parametrize("code", ONLY_SAID)
 async def test_a_fact_of_the_file_is_shown_at_once(ask, model, files, code):
     model.will_say(python(code))
