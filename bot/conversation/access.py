@@ -2,7 +2,7 @@
 
 from analysis.results import Note
 from bot.conversation.message import Attachment, Message
-from bot.storage.conversations import Conversation
+from bot.storage.conversations import Conversation, digest
 from bot.storage.options import Options
 from cards.reply import Reply
 
@@ -12,11 +12,17 @@ SHUT_OUT, SHUT_OUT_AGAIN = "file_permission", "file_permission_again"
 """It sees the file and cannot open it, so it never answers from another."""
 
 
-def worth_telling(message: Message, options: Options) -> list[Attachment]:
+def worth_telling(message: Message, options: Options, reply: Reply) -> list[Attachment]:
     """The message's attachments, less the explanations that have been given."""
-    was_blind, attachments = options.is_blind, []
-    if message.epoch is None:  # only typed messages are looked up
-        options.is_blind = any(_refusal(each) == BLIND for each in message.attachments)
+    was_blind, attachments = bool(options.told_blind), []
+    if not any(_refusal(each) == BLIND for each in message.attachments):
+        options.told_blind = (
+            [] if message.epoch is None else options.told_blind
+        )  # a press shows nothing
+    elif (member := digest(message.member)) not in options.told_blind:
+        options.told_blind.append(member)
+        # A newcomer may well have attached a file, and take the answer to be from that.
+        reply.notes += [Note.of("attachments_unseen")] if was_blind else []
     for each in message.attachments:
         if _refusal(each) == SHUT_OUT:
             note = Note.of(SHUT_OUT_AGAIN if options.was_shut_out else SHUT_OUT)
@@ -28,7 +34,7 @@ def worth_telling(message: Message, options: Options) -> list[Attachment]:
 
 
 def offer_upload(conversation: Conversation, reply: Reply) -> None:
-    keys, is_blind = {each.key for each in reply.problems}, conversation.options.is_blind
+    keys, is_blind = {each.key for each in reply.problems}, conversation.options.told_blind
     needs_file = keys & {BLIND, SHUT_OUT, SHUT_OUT_AGAIN} or (is_blind and "no_file" in keys)
     if needs_file or reply.command == "upload":
         reply.offers.append("upload_page")

@@ -86,7 +86,7 @@ class Core:
         self, message: Message, conversation: Conversation, reply: Reply, progress: Progress
     ) -> list[Dataset]:
         """The files to show: those that are new, and one that was corrected."""
-        attachments = access.worth_telling(message, conversation.options)
+        attachments = access.worth_telling(message, conversation.options, reply)
         if reply.command == "example" and not attachments:
             attachments = example(conversation, reply)
         new = await take_in(attachments, conversation, reply, self.runner, self.max_files, progress)

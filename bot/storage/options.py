@@ -12,8 +12,8 @@ class Options(Data, frozen=False):
     persona: str = ""
     """Empty for the operator's choice."""
     approve: bool = False
-    is_blind: bool = False
-    """The bot was not allowed to see whether the last typed message had a file."""
+    told_blind: list[str] = []
+    """While the bot may not see attachments here: a digest of each member who has been told."""
     was_shut_out: bool = False
     """It has explained that it may not open files."""
 

@@ -10,16 +10,23 @@ MODULES = Path(__file__).parents[1] / "node_modules"
 DESKTOP, PHONE = 680, 340
 
 PAGE = """<style>
-body { margin: 0; padding: 10px; background: #f0f0f0 }
+:root { color-scheme: light dark }
+body { margin: 0; padding: 10px; background: light-dark(#f0f0f0, #141414) }
 .ac-adaptiveCard { border-radius: 8px }
-.ac-pushButton { font: 600 13px sans-serif; padding: 6px 12px; color: #242424; background: white;
-  border: 1px solid #d1d1d1; border-radius: 4px }
-.ac-input { font: 14px sans-serif; padding: 6px 8px; border: 1px solid #d1d1d1; border-radius: 4px }
+.ac-pushButton { font: 600 13px sans-serif; padding: 6px 12px; background: none;
+  color: light-dark(#242424, #fff); border: 1px solid #8888; border-radius: 4px }
+.ac-actionSet { flex-wrap: wrap; row-gap: 6px }
+.ac-input { font: 14px sans-serif; padding: 6px 8px; border: 1px solid #8888; border-radius: 4px }
 </style><body></body>"""
 
 RENDER = """json => {
+  const [ink, faint, red, amber, paper, shade, line] = (
+    matchMedia("(prefers-color-scheme: dark)").matches
+      ? "#ffffff #adadad #f9526b #f8d22a #292929 #1f1f1f #525252"
+      : "#242424 #616161 #c4314b #835b00 #ffffff #f5f5f5 #e0e0e0"
+  ).split(" ");
   const colours = {
-    default: {default: "#242424", subtle: "#616161"}, attention: {default: "#c4314b"},
+    default: {default: ink, subtle: faint}, attention: {default: red}, warning: {default: amber},
   };
   const card = new AdaptiveCards.AdaptiveCard(), context = new AdaptiveCards.SerializationContext();
   card.hostConfig = new AdaptiveCards.HostConfig({
@@ -29,8 +36,8 @@ RENDER = """json => {
     spacing: {small: 6, default: 12, medium: 16, large: 20, extraLarge: 24, padding: 12},
     actions: {actionAlignment: "left", actionsOrientation: "horizontal", maxActions: 6},
     containerStyles: {
-      default: {backgroundColor: "#ffffff", foregroundColors: colours},
-      emphasis: {backgroundColor: "#f5f5f5", borderColor: "#e0e0e0", foregroundColors: colours},
+      default: {backgroundColor: paper, foregroundColors: colours},
+      emphasis: {backgroundColor: shade, borderColor: line, foregroundColors: colours},
     },
   });
   card.onExecuteAction = action => { window.submitted = action.data };
@@ -55,7 +62,8 @@ def renderer():
         for script in ("markdown-it/dist/markdown-it.js", "adaptivecards/dist/adaptivecards.js"):
             page.add_script_tag(path=MODULES / script)
 
-        def show(card, width=DESKTOP):
+        def show(card, width=DESKTOP, theme="light"):
+            page.emulate_media(color_scheme=theme)
             page.set_viewport_size({"width": width, "height": 100})
             assert page.evaluate(RENDER, card) == []
             return page

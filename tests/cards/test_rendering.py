@@ -26,6 +26,13 @@ def test_every_kind_of_card_is_valid_and_fits_both_widths(show, chat, model):
     chat.ask("total?", {"empty.csv": b""})
     for text in ("which region?", "by date?", "hello", "one too many", "files", "help", "reset"):
         chat.ask(text)
+    for text in ("report", "persona", "upload", "approve on"):
+        chat.ask(text)
+    model.will_say(BY_REGION)
+    chat.decide(chat.ask("which region?"), "Run")
+    chat.event(type="installationUpdate", action="add")
+    for text in ("report", "download"):
+        chat.ask(text)
     for card in (card for post in chat.posts() for card in post.cards):
         for width in (DESKTOP, PHONE):
             page = show(card, width)

@@ -65,7 +65,7 @@ def test_the_file_that_was_replaced_is_at_hand_but_never_counted_in(chat, model)
     both = "[tables['sales.csv (earlier)'].revenue.sum(), pd.concat(tables.values()).revenue.sum()]"
     model.will_say(python(both))
     changed = chat.press(card, "What changed in sales.csv?")
-    assert changed.rows[1:] == [["7,151.0"], ["5.5"]] and "sales.csv (earlier)" in changed.text
+    assert changed.rows[1:] == [["7,151.00"], ["5.50"]] and "sales.csv (earlier)" in changed.text
     assert "before it was replaced" in model.requests[0][0]["content"]
     assert "I also have sales.csv (earlier)" in chat.ask("files").text
 

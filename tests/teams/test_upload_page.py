@@ -32,11 +32,13 @@ def test_with_no_access_to_messages_it_says_so_once_and_then_works_the_same(thre
     assert "not allowed to see" in first.text and not model.requests
     assert "total? &lt;b&gt;</textarea>" in thread.bot.get(first.links[OPEN]).text
 
-    model.will_say(TOTAL, TOTAL)
+    model.will_say(TOTAL, TOTAL, TOTAL)
     answer = upload(thread, first.links[OPEN], FILES, "total?")
     assert "Member A asked\ntotal?\nThe total is 7,151.00." in answer.text
-    again = thread.ask("again?", sender="Member B")
-    assert "7,151.00" in again.text and "not allowed" not in again.text
+    again = thread.ask("again?")
+    assert "7,151.00" in again.text and "attach" not in again.text
+    newcomer = thread.ask("and mine?", FILES, sender="Member B").text
+    assert "7,151.00" in newcomer and "I have not used it" in newcomer
 
     link = thread.press(again, "Upload a file").links[OPEN]
     names = ['Q3; "new" (50%).csv', "売上.csv"]
