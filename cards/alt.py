@@ -11,7 +11,11 @@ def alt_text(chart: Chart) -> str:
     if chart.kind is None:
         return chart.title or say("chart")
     sentences = [*_opening(chart), *_contents(chart), *_extremes(chart)]
-    return " ".join(each if each[-1] in ".?!。" else f"{each}." for each in sentences)
+    return say("join_sentences").join(map(_ended, sentences))
+
+
+def _ended(sentence: str) -> str:
+    return sentence if sentence[-1] in say("sentence_ends") else sentence + say("full_stop")
 
 
 def _opening(chart: Chart) -> Iterator[str]:
@@ -26,7 +30,7 @@ def _contents(chart: Chart) -> Iterator[str]:
     axes = say("alt_axes", measure=chart.measure, by=chart.by)
     if chart.measure and chart.by and axes.casefold() not in chart.title.casefold():
         yield axes
-    names, more = ", ".join(chart.series), chart.series_count - len(chart.series)
+    names, more = say("join_list").join(chart.series), chart.series_count - len(chart.series)
     if more > 0:
         yield say("alt_more_series", names=names, count=more)
     elif len(chart.series) > 1:
@@ -44,6 +48,6 @@ def _point(chart: Chart, point: Point) -> str:
     value = format_column("", [point.value, 0])[0]  # beside a nought, 2,000 is no year
     if chart.kind == "pie":
         value = say("alt_share", value=value)
-    where = ", ".join(filter(None, [point.series, point.label]))
+    where = say("join_list").join(filter(None, [point.series, point.label]))
     key = "alt_dot" if chart.kind == "scatter" and not point.series else "alt_point"
     return say(key, value=value, where=where) if where else value

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from analysis.data import Cell
+from cards.wording import say
 
 LABEL_WORDS = {"id", "code", "zip", "postcode", "phone", "sku", "no", "nr", "number", "index"}
 SIGNIFICANT = 4
@@ -39,8 +40,10 @@ def with_unit(value: Cell, unit: str) -> str:
     [shown] = format_column("", [value], unit)
     if unit in ("", "%") or not is_number(value):
         return shown
-    is_sign = unicodedata.category(unit[-1]) == "Sc"
-    return re.sub("^-?", lambda minus: minus[0] + unit, shown) if is_sign else f"{shown} {unit}"
+    if unicodedata.category(unit[-1]) == "Sc":
+        return re.sub("^-?", lambda minus: minus[0] + unit, shown)
+    gap = say("join_wide_unit") if unicodedata.east_asian_width(unit[0]) == "W" else " "
+    return f"{shown}{gap}{unit}"
 
 
 def tidy_sentence(text: str) -> str:

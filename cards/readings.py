@@ -76,7 +76,8 @@ def _notes(file: File) -> Iterator[tuple[Note, str]]:
 
 
 def _label(file: File, names: list[str], named: bool) -> str:
-    parts = clip(", ".join(filter(None, (part_name(file, name) for name in names))), 200)
+    own_names = filter(None, (part_name(file, name) for name in names))
+    parts = clip(say("join_list").join(own_names), 200)
     if len(file.tables) == 1 and names == [file.main]:
         parts = ""
     if not named:

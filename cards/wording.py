@@ -13,6 +13,16 @@ from analysis.results import Note
 ENGLISH = "en"
 LANGUAGES = (ENGLISH, "ja", "ko")
 
+# Parameters that `analysis` writes as an English list: “Day” (“03/04/26” → 3 Apr 2026), “Due”.
+_LISTS = ("columns", "labels", "sheets", "others")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_LIST_PART = re.compile(
+    r"“(?P<text>.*?)”(?=$|, | \(|\)| → )"
+    rf"|(?<=→ )(?P<day>\d+) (?P<month>{'|'.join(_MONTHS)}) (?P<year>\d+)"
+    r"|, ",
+    re.DOTALL,
+)
+
 _language = ContextVar("language", default=ENGLISH)
 
 
@@ -38,11 +48,12 @@ def spoken() -> str:
 
 def word(note: Note) -> str:
     """A note that is about a file starts with the file's name."""
-    texts = catalogue(spoken())
-    if note.key not in texts:  # what only operators read is not translated
-        texts = catalogue(ENGLISH)
+    # What only operators read is not translated.
+    language = spoken() if note.key in catalogue(spoken()) else ENGLISH
+    texts = catalogue(language)
+    params = note.params if language == ENGLISH else _localised(note)
     singular = note.params.get("count") == 1 and texts.get(f"{note.key}_one")
-    text = (singular or texts[note.key]).format_map(note.params)
+    text = (singular or texts[note.key]).format_map(params)
     return f"{file}: {text}" if (file := note.params.get("file")) else text
 
 
@@ -62,3 +73,22 @@ def catalogue(language: str = ENGLISH) -> dict[str, str]:
         for page in pages
         for key, text in tomllib.loads(page.read_text(encoding="utf-8")).items()
     }
+
+
+def _localised(note: Note) -> dict[str, str | int]:
+    """Notes are stored, and told to the model, in one form, so lists are respelt only here."""
+    # Elsewhere `column` is a bare name, which the text puts in quotes itself.
+    lists = (*_LISTS, "column") if note.key == "totals_left_out_rows_differ" else _LISTS
+    return {
+        name: _LIST_PART.sub(_respelt, value) if name in lists and isinstance(value, str) else value
+        for name, value in note.params.items()
+    }
+
+
+def _respelt(part: re.Match[str]) -> str:
+    if part["text"] is not None:
+        return say("quoted", text=part["text"])
+    if part["month"]:
+        month = _MONTHS.index(part["month"]) + 1
+        return say("written_date", year=part["year"], month=month, day=part["day"])
+    return say("join_list")

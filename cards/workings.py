@@ -25,7 +25,10 @@ def line(answer: Answer) -> str:
     for each in selections[:MOST_SELECTIONS]:
         whole = counts[each.tables[0]] if len(each.tables) == 1 else None
         by_tables.setdefault(_and(each.tables), []).append(_selection(each, whole))
-    parts = [say("worked_from", tables=k, how="; ".join(v)) for k, v in by_tables.items()]
+    parts = [
+        say("worked_from", tables=tables, how=say("join_clauses").join(hows))
+        for tables, hows in by_tables.items()
+    ]
     if left := len(selections[MOST_SELECTIONS:]):
         parts.append(say("worked_more", count=left))
     named = {name for each in selections for name in each.tables}
@@ -36,7 +39,7 @@ def line(answer: Answer) -> str:
         parts.append(say(key, conditions=_listed(map(_condition, run))))
     if then := [say(f"step_{how}", subject=say("those_results")) for how in answer.workings.then]:
         parts.append(say("worked_then", steps=_listed(then)))
-    return clip(" ".join(parts), LONGEST_LINE)
+    return clip(say("join_sentences").join(parts), LONGEST_LINE)
 
 
 def _source(source: Source) -> str:
@@ -54,15 +57,21 @@ def _selection(selection: Selection, whole: int | None) -> str:
         rows = say("rows_all", count=count) if is_all else say("rows_of", count=count, whole=whole)
     for is_limit, run in groupby(selection.conditions, lambda each: each.test in LIMITS):
         conditions = list(run)
-        said = _and(_condition(each, is_part=len(conditions) > 1) for each in conditions)
+        each_said = (_condition(each, is_part=len(conditions) > 1) for each in conditions)
+        said = say("and" if is_limit else "and_also").join(each_said)
         rows = say("rows_limited" if is_limit else "rows_where", rows=rows, conditions=said)
-    if blanks := [say("blank_in", count=n, column=name) for name, n in selection.blanks.items()]:
-        rows += f" ({_listed(blanks)})"
+    if selection.blanks:
+        rows += f" ({_listed(map(_blanks, selection.blanks.items()))})"
     # A count is often only a check that there are rows at all.
     steps = [step for step in selection.steps if step.how != "count" or step.by]
     if not (steps := steps or selection.steps):
         return rows
     return say("steps_over", steps=_steps(steps), rows=rows)
+
+
+def _blanks(blanks: tuple[str, int]) -> str:
+    column, count = blanks
+    return say("blank_in", count=count, column=say("column_named", column=column))
 
 
 def _steps(steps: list[Step]) -> str:
@@ -79,7 +88,7 @@ def _steps(steps: list[Step]) -> str:
 def _condition(condition: Condition, *, is_part: bool = False) -> str:
     parts = [_condition(part, is_part=True) for part in condition.parts]
     if condition.test in ("all", "any"):
-        joined = _and(parts) if condition.test == "all" else say("or").join(parts)
+        joined = say("and_also" if condition.test == "all" else "or_else").join(parts)
         return f"({joined})" if is_part else joined
     values = [_value(each, condition.subject) for each in condition.values]
     first, last = [*values, "", ""][:2]
@@ -87,7 +96,7 @@ def _condition(condition: Condition, *, is_part: bool = False) -> str:
     return say(
         f"test_{key}",
         subject=_subject(condition.subject),
-        values=_listed(parts or values, joiner=say("or") if key != "unrepeated" else ", "),
+        values=_listed(parts or values, joiner="join_list" if key == "unrepeated" else "or"),
         first=first,
         last=last,
     )
@@ -97,12 +106,14 @@ def _value(value: Cell | Subject, of: Subject) -> str:
     if isinstance(value, Subject):
         return _subject(value)
     if isinstance(value, str):
-        return value if value[:4].isdigit() and value[4:5] == "-" else f"“{clip(value, 40)}”"
+        is_date = value[:4].isdigit() and value[4:5] == "-"
+        return value if is_date else say("quoted", text=clip(value, 40))
     return format_column(of.column, [value])[0]
 
 
 def _subject(subject: Subject) -> str:
-    name = clip(subject.column, 60) or say("calculated")
+    column = clip(subject.column, 60)
+    name = say("column_named", column=column) if column else say("calculated")
     name = say("adjusted", column=name) if subject.is_adjusted else name
     return say(f"part_{subject.part}", column=name) if subject.part else name
 
@@ -111,8 +122,8 @@ def _and(parts: Iterable[str]) -> str:
     return say("and").join(parts)
 
 
-def _listed(parts: Iterable[str], most: int = MOST_LISTED, joiner: str = ", ") -> str:
+def _listed(parts: Iterable[str], most: int = MOST_LISTED, joiner: str = "join_list") -> str:
     unique = list(dict.fromkeys(parts))
-    return joiner.join(
+    return say(joiner).join(
         unique[:most] + [say("more", count=len(unique) - most)] * bool(unique[most:])
     )
