@@ -65,7 +65,7 @@ def grid(table: Table, most_rows: int, most_columns: int) -> Grid:
         headings=list(map(_heading, headings, units)),
         columns=list(map(format_column, headings, cells, units)),
         numeric=[all(is_number(cell) for cell in column if cell is not None) for column in cells],
-        caption=" ".join(cuts),
+        caption=say("join_sentences").join(cuts),
     )
 
 
@@ -75,7 +75,8 @@ def _heading(name: str, unit: str) -> str:
 
 
 def shape(profile: Profile) -> str:
-    return f"{say('rows', count=profile.row_count)}, {say('columns', count=len(profile.columns))}"
+    sizes = [say("rows", count=profile.row_count), say("columns", count=len(profile.columns))]
+    return say("join_list").join(sizes)
 
 
 def summary(file: File) -> str:
@@ -88,11 +89,11 @@ def summary(file: File) -> str:
     )
     parts += [say("members", count=len(file.members))] if file.members else []
     if not main:
-        return ", ".join(parts)
+        return say("join_list").join(parts)
     name = part_name(file, main.name)
     if not parts:
         return f"{name}: {shape(main)}" if name else shape(main)
-    return say("main_table", parts=", ".join(parts), name=name or file.name)
+    return say("main_table", parts=say("join_list").join(parts), name=name or file.name)
 
 
 def overview(file: File) -> list[Table]:

@@ -12,10 +12,10 @@ def sentences(proposal: Proposal) -> tuple[str, str]:
     key = "plan_columns" if columns else "plan_tables" if tables else "plan_code"
     facts = [say(key, tables=tables, columns=columns)]
     facts += [say("plan_chart")] * proposal.draws + [say("plan_keep")] * proposal.keeps
-    seen = " ".join(facts)
+    seen = say("join_sentences").join(facts)
     return (proposal.sentence, seen) if proposal.sentence else (seen, "")
 
 
 def _listed(names: list[str]) -> str:
     more = [say("more", count=len(names) - MOST_LISTED)] if names[MOST_LISTED:] else []
-    return ", ".join([clip(name, 60) for name in names[:MOST_LISTED]] + more)
+    return say("join_list").join([clip(name, 60) for name in names[:MOST_LISTED]] + more)
