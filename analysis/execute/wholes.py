@@ -89,7 +89,7 @@ def _is_same(values: "pd.Series[Any]", original: "pd.Series[Any] | None") -> boo
         return False
     if isinstance(values.dtype, pd.StringDtype):  # Arrow sees at once that they share memory
         return bool(pa.chunked_array(pa.array(values)).equals(pa.chunked_array(pa.array(original))))
-    return values.equals(original)
+    return values.dtype.kind in "biufM" and values.equals(original)
 
 
 def _column(values: "pd.Series[Any]", deadline: float) -> Column:
@@ -98,15 +98,18 @@ def _column(values: "pd.Series[Any]", deadline: float) -> Column:
         codes, distinct = values.factorize()
         array, about = _column(pd.Series(list(distinct), dtype=object), deadline)
         return array.take(pa.array(codes, mask=codes < 0)), about
-    if values.dtype == object:
-        with suppress(OverflowError):
-            values = values.infer_objects()
+    kinds = set(map(type, values.dropna())) if values.dtype == object else set()
+    if (
+        len(kinds) == 1 and pd.api.types.infer_dtype(values) != "integer"
+    ):  # beside a gap, ids would be rounded
+        values = values.infer_objects()
     if values.dtype.kind == "m":
         return pa.array(values.dt.total_seconds() / 86_400, from_pandas=True), {"unit": "days"}
     if isinstance(values.dtype, pd.DatetimeTZDtype):  # a spreadsheet's times have no zone
         return pa.array(values.dt.tz_localize(None)), {"unit": str(values.dtype.tz)}
-    if values.dtype.kind in "biufM" or pd.api.types.infer_dtype(values) in ("string", "date"):
-        with suppress(pa.ArrowException, TypeError):
+    is_text = isinstance(values.dtype, pd.StringDtype)
+    if values.dtype.kind in "biufM" or is_text or kinds in ({date}, {int}, {bool}):
+        with suppress(pa.ArrowException, OverflowError, TypeError):
             return pa.array(values, from_pandas=True), {}
     parts = []
     for start in range(0, len(values), STEP):

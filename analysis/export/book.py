@@ -14,6 +14,7 @@ from analysis.export.order import Value
 
 LONGEST_NAME, LONGEST_TEXT = 31, 32_767  # in UTF-16 units, of which an emoji takes two
 PIECE = 16_000
+RIGHT = {"align": "right", "indent": 1}  # clear of any text in the next column
 FIRST_DAY = datetime.fromisoformat("1900-03-01")  # Excel's calendar is wrong before it
 UNFIT = re.compile("[\ud800-\udfff]")
 
@@ -60,7 +61,7 @@ class Book:
             self._moment(sheet, row, column, value[0])
         elif value is not None and _is_exact(value, style):
             shown = style.fraction if value % 1 else style.whole
-            sheet.write_number(row, column, value, self.format(num_format=shown))
+            sheet.write_number(row, column, value, self.format(num_format=shown, **RIGHT))
         elif value is not None:
             self.value(sheet, row, column, str(value), style)
 

@@ -27,7 +27,7 @@ def style_of(heading: Heading, sample: Sequence[Value]) -> Style:
     fraction = _fraction(heading["unit"], finite)
     whole = _whole(heading, finite) if are_whole and heading["unit"] != "%" else fraction
     has_long_ids = any(isinstance(x, int) and abs(x) >= TOO_LONG for x in finite)
-    widest = max([width_of(heading["text"]) + 1, *map(_width, sample)])
+    widest = max([width_of(heading["text"]) + 2, *map(_width, sample)])
     width = min(max(widest + 2, NARROWEST), WIDEST)
     is_numeric = bool(numbers) and not has_long_ids and not any(isinstance(x, str) for x in sample)
     return Style(whole, fraction, width, is_numeric, has_long_ids)
@@ -61,7 +61,7 @@ def _sign(unit: str) -> str:
 
 def _width(value: Value) -> int:
     if isinstance(value, float):
-        return len(f"{value:,.2f}") + 3
+        return len(f"{value:,.2f}") + 4
     if isinstance(value, int):
         return len(f"{value:,}") + 3
     if isinstance(value, list):

@@ -14,7 +14,7 @@ BATCH_CELLS = 50_000
 
 
 def preload(sealed: bool) -> None:
-    pa.array([1]).to_pylist()  # the first array looks for pandas, which takes opening files
+    """Nothing here calls `pa.array`, which would load pandas."""
 
 
 def prepare() -> None:

@@ -7,9 +7,9 @@ from typing import Any
 
 from xlsxwriter.utility import quote_sheetname
 
-from analysis.export.book import Book
+from analysis.export.book import RIGHT, Book
 from analysis.export.formats import Style, style_of, width_of
-from analysis.export.order import Cells, Look, Order, Page, Picture, rows_of
+from analysis.export.order import Cells, Look, Order, Page, Picture, Value, rows_of
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 SAMPLE = 1000
@@ -92,7 +92,7 @@ def _table(
             for column, (value, style) in enumerate(zip(values[band], shown, strict=True)):
                 book.value(sheet, row, column, value, style)
             if links:
-                _link(book, sheet, row, links[done], str(values[1]))
+                _link(book, sheet, row, links[done], values)
 
 
 def _header(
@@ -100,14 +100,16 @@ def _header(
 ) -> None:
     for column, (heading, style) in enumerate(zip(cells["headings"][band], styles, strict=True)):
         sheet.set_column(column, column, style.width)
-        side = {"align": "right"} if style.is_numeric else {}
+        side = RIGHT if style.is_numeric else {}
         book.text(sheet, row, column, heading["text"], book.format(**HEADER, **side))
     sheet.repeat_rows(row)
     if row < 5:  # any lower, and the frozen part would fill the window
         sheet.freeze_panes(row + 1, 0)
 
 
-def _link(book: Book, sheet: Any, row: int, name: str, text: str) -> None:
+def _link(book: Book, sheet: Any, row: int, name: str, values: tuple[Value, ...]) -> None:
+    """A row of the contents: a number, a question that leads to its sheet, and its answer."""
     look = book.format(font_color="#00649E", underline=1, text_wrap=True)
     sheet.write_url(row, 1, f"internal:{quote_sheetname(name)}!A1", look, name)
-    book.text(sheet, row, 1, text, look)
+    book.text(sheet, row, 1, str(values[1]), look)
+    book.text(sheet, row, 2, str(values[2]), book.format(text_wrap=True))

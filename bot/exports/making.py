@@ -33,7 +33,8 @@ async def write(
     messages = history[: history.index(message) + 1]
     entries = await asyncio.to_thread(_entries, store, conversation, messages)
     await _of_conversation(entries, tables, target)
-    return target, _filename(" ".join(report.file_names(entries)[:1]), target)
+    first = next(iter(report.file_names(entries)), "")
+    return target, _filename(Path(first).stem, target)
 
 
 async def _of_answer(answer: Answer, tables: Tables, target: Path) -> None:

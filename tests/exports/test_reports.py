@@ -45,7 +45,7 @@ async def test_the_page_and_the_workbook_hold_each_answer(talk):
     assert re.findall(r'(?:src|href)="([^#].{13})', page) == ["data:image/png"]
     with speaking("ja"):
         export = await talk.get("report.xlsx", asked)
-    assert export.filename == "sales csv - レポート.xlsx"
+    assert export.filename == "sales - レポート.xlsx"
     contents, first, withheld, many = openpyxl.load_workbook(export.path).worksheets
     assert (contents.title, first.title) == ("目次", "1 '<script>Which < script>' a b")
     assert contents["B6"].hyperlink.location == "'2 =Total for Nort'!A1"
@@ -56,7 +56,7 @@ async def test_the_page_and_the_workbook_hold_each_answer(talk):
 
 @landlock_only
 async def test_the_script_reaches_the_same_figures(talk, sheetmate, tmp_path, monkeypatch):
-    monkeypatch.setattr(core, "current", at_hand)
+    monkeypatch.setattr(core, "current", at_hand, raising=False)
     months = "(df.day.dt.month * df.n).sum()"
     answers = [await talk.ask(months, FORGERY, files=FILES | {"days.csv": DAYS})]
     await talk.say(f"read days.csv with {'day' if answers[0].value == 11 else 'month'} first")
@@ -95,6 +95,19 @@ async def test_each_look_runs_apart_and_a_failure_stops_only_its_cell(talk, shee
     done = sheetmate("run", str(script), "next.csv")
     assert done.returncode == 1 and done.stdout.startswith("1. Why?\n\n4600.75\n7151.0\n")
     assert "3. question\n\nThe table “west” is missing" in done.stdout
+
+
+@landlock_only
+async def test_a_script_takes_corrections_and_leaves_out_what_was_typed(talk, sheetmate, tmp_path):
+    code = "answer('It is 987,654.', value=(df.day.dt.month * df.n).sum())"
+    talk.model.will_say(*[python(code)] * 2)
+    answer = (await talk.say("question", {"days.csv": DAYS})).answer
+    assert (answer.text, answer.value) == ("", 11)
+    (tmp_path / "days.csv").write_bytes(DAYS)
+    script = str((await talk.get("report.py")).path)
+    done = sheetmate("run", script, "days.csv", "--json", "--say", "read with day first")
+    line = json.loads(done.stdout)
+    assert line["value"] == 24 and "987" not in line["text"]
 
 
 @pytest.mark.parametrize(

@@ -57,16 +57,7 @@ async def test_cells_keep_their_types(talk):
     assert sheet.freeze_panes == "A2" and sheet["A1"].font.b
     heading, row, _ = rows_in(await talk.get("table.csv"))
     assert (heading[3], heading[7]) == ("price ($)", "'=name")
-    assert row[:8] == [
-        "007",
-        "2026-01-05",
-        "2026-01-05 09:30:00",
-        "1200.5",
-        "0.125",
-        "TRUE",
-        "-3",
-        "'=1+1",
-    ]
+    assert ",".join(row[:8]) == "007,2026-01-05,2026-01-05 09:30:00,1200.5,0.125,TRUE,-3,'=1+1"
 
 
 @landlock_only
@@ -88,11 +79,14 @@ odd["wait"] = pd.to_timedelta(odd.units * 12, unit="h")
 odd["local"] = df.date.head(2).dt.tz_localize("Asia/Tokyo").array
 odd["mixed"] = [df.date[0], df.units[0]]
 odd["ratio"] = -odd.units / (odd.units - 1)
+odd["id"] = pd.Series([int(df.units[0]) ** (len(df) * len(df)), df.revenue[0]], odd.index, object)
 odd["old"] = [df.date[0].date().replace(year=1850), None]
 odd"""
     await talk.ask(code, files=FILES)
     (sheet,) = sheets_in(await talk.get("table.xlsx"))
     days = [datetime.fromisoformat(f"2026-01-{day}") for day in ("05", "19")]
+    assert [cell.value for cell in sheet["H"]] == ["id", str(3**36), 1200.5]
+    sheet.delete_cols(8)
     assert list(sheet.values) == [
         ("date", "units", "band", "wait (days)", "local (Asia/Tokyo)", "mixed", "ratio", "old"),
         ("2026-01", 3, "(2, 9]", 1.5, days[0], days[0], -1.5, "1850-01-05"),
@@ -157,8 +151,8 @@ async def test_a_reply_with_nothing_stored_beside_it_still_downloads(talk):
 
 @landlock_only
 async def test_a_text_too_long_for_a_cell_is_not_lost(talk):
-    await talk.ask("df.region.head(1).str.repeat(len(df) * 1500).to_frame()", files=FILES)
-    assert rows_in(await talk.get("table.csv"))[1] == ["North" * 9000]
+    await talk.ask("df", files={"notes.csv": b"note,n\n" + b"North" * 9000 + b",1\nSouth,2\n"})
+    assert rows_in(await talk.get("table.csv"))[1] == ["North" * 9000, "1"]
     table, rest = sheets_in(await talk.get("table.xlsx"))
     assert table["A2"].value.endswith("in the last sheet.]")
     ((name, cell, *pieces),) = rest.values
