@@ -166,6 +166,7 @@ def at_hand(datasets: Sequence[Dataset]) -> list[Dataset]:
     """What code can read: the current files, after the version that each of them replaced."""
     newest = current(datasets)
     replaced = current([each for each in datasets if not any(each is new for new in newest)])
+    replaced = [each for each in replaced if not each.is_kept]
     taken = {each.name for each in newest}
     return [each for each in map(as_earlier, replaced) if each.name not in taken] + newest
 

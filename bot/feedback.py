@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 
+from analysis.export.writer import inert
 from analysis.results import Problem
 from bot.settings import Settings
 from bot.storage import database
@@ -20,7 +21,3 @@ def export(settings: Settings, as_json: bool) -> None:
         return
     with open(sys.stdout.fileno(), "w", encoding="utf-8-sig", newline="", closefd=False) as out:
         csv.writer(out).writerows([EXPORTED, *(map(inert, row.values()) for row in rows)])
-
-
-def inert(text: str) -> str:
-    return f"'{text}" if text.lstrip()[:1] in tuple("=+-@") else text

@@ -1,6 +1,7 @@
 """A Reply as an Adaptive Card."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -136,7 +137,9 @@ def _proposal(proposal: Proposal, reply: Reply) -> Iterator[Json]:
     yield small(say("plan_waits", name=clip(reply.asker, 80)), spacing="Default")
     yield text(lead, size="Medium", weight="Bolder", spacing="Small")
     yield from [text(seen, spacing="Small")] if seen else []
-    yield {"type": "Container", "style": "emphasis", "items": [code(proposal.code)]}
+    # None of it may run off a phone's edge. Code that people copy gets no such invisible breaks.
+    breakable = re.sub(r"\S{24}(?=\S)", "\\g<0>\u200b", proposal.code)
+    yield {"type": "Container", "style": "emphasis", "items": [code(breakable)]}
     yield from controls.decisions(proposal, reply.epoch)
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from wcwidth import wcswidth
+
 from cards import buttons, downloads
 from cards.elements import Json, actions, link, small, submit, text
 from cards.readings import Button
 from cards.reply import Proposal, Reply
 from cards.wording import say
 
-IN_A_ROW = 3
+ACROSS, AROUND = 42, 5  # in letters: a phone's card, and a button's margins
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def folds(parts: Mapping[str, list[Json]]) -> Iterator[Json]:
         }
         for name in names
     ]
-    yield from [actions(*toggles, spacing="Small")] if toggles else []
+    yield from _rows(toggles)
     for name in names:
         box = {"type": "Container", "id": name, "isVisible": False, "style": "emphasis"}
         yield box | {"items": parts[name]}
@@ -78,10 +80,7 @@ def offers(reply: Reply, addresses: Addresses) -> Iterator[Json]:
     if reply.downloads and not reply.answer:
         yield from download_links(reply, addresses) or [text(say("no_download_link"))]
     offered = [_press(each, reply.epoch) for each in buttons.offered(reply)]
-    if reply.answer and reply.ideas:  # short ones, and no part of the answer
-        yield from _rows(offered, "Medium")
-    else:
-        yield from (actions(each, spacing="Small") for each in offered)
+    yield from _rows(offered, "Medium")
     if "follow_up" in reply.offers:
         is_first = bool(reply.files) and not reply.question
         ask = submit(say("ask"), action="ask", epoch=reply.epoch)
@@ -97,8 +96,14 @@ def _press(said: Button, epoch: int) -> Json:
 
 
 def _rows(pressed: list[Json], spacing: str = "Small") -> Iterator[Json]:
-    for start in range(0, len(pressed), IN_A_ROW):
-        yield actions(*pressed[start : start + IN_A_ROW], spacing="Small" if start else spacing)
+    """As many in each as a phone shows: a renderer may hide the rest, and not wrap them."""
+    rows: list[list[Json]] = []
+    for each in pressed:
+        if rows and sum(wcswidth(x["title"]) + AROUND for x in [*rows[-1], each]) <= ACROSS:
+            rows[-1].append(each)
+        else:
+            rows.append([each])
+    yield from (actions(*row, spacing="Small" if n else spacing) for n, row in enumerate(rows))
 
 
 def _life(addresses: Addresses) -> dict[str, str | int]:

@@ -9,6 +9,7 @@ from analysis.data import Cell
 from cards.wording import say
 
 LABEL_WORDS = {"id", "code", "zip", "postcode", "phone", "sku", "no", "nr", "number", "index"}
+LABEL_ENDINGS = ("番号", "コード", "번호", "코드", "编号", "代码")
 SIGNIFICANT = 4
 ROUNDING = Context(prec=60, rounding=ROUND_HALF_UP)
 
@@ -16,7 +17,9 @@ ROUNDING = Context(prec=60, rounding=ROUND_HALF_UP)
 def is_label(name: str) -> bool:
     """True for a column whose numbers name things rather than measure them."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
-    return name.lower() == "year" or (bool(words) and words[-1].lower() in LABEL_WORDS)
+    if name.lower() == "year" or name.endswith(LABEL_ENDINGS):
+        return True
+    return bool(words) and words[-1].lower() in LABEL_WORDS
 
 
 def is_number(cell: object) -> bool:

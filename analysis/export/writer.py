@@ -10,7 +10,13 @@ from pathlib import Path
 from analysis.export.order import Cells, Order, Value, rows_of
 
 # Spreadsheets skip spaces before a formula, and East Asian ones take the full-width signs too.
-FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+# Where they expect semicolons they ignore our quotes, so a cell may also start inside the text.
+FORMULA = re.compile(r'^(?=[\t\r])|(?:^|(?<=[;\r\n]))(?=[\s"]{0,200}[=+\-@＝＋－＠])')
+
+
+def inert(text: str) -> str:
+    """For a CSV file."""
+    return FORMULA.sub("'", text)
 
 
 def write_csv(cells: Cells, target: Path) -> None:
@@ -30,8 +36,7 @@ def _field(value: Value) -> object:
         return "'-inf" if value == float("-inf") else value
     if value is None or isinstance(value, int):
         return value
-    text = value if isinstance(value, str) else str(value[0])
-    return f"'{text}" if FORMULA.match(text) else text
+    return inert(value if isinstance(value, str) else str(value[0]))
 
 
 def main() -> None:

@@ -130,11 +130,10 @@ class Store:
                 path.unlink()
 
     def _naming_files(self, conversation: Conversation) -> str:
-        """The JSON of answers and waiting runs that need a file. Searching it beats parsing it."""
+        """The JSON of the answers that need a file. Searching it beats parsing it."""
         needy = replies.c.conversation == conversation.key, replies.c.reply.contains('"stored_as"')
         with self.engine.connect() as db:
-            answers = db.scalars(sa.select(replies.c.reply).where(*needy)).all()
-        return "".join([*answers, WAITING.dump_json(conversation.waiting).decode()])
+            return "".join(db.scalars(sa.select(replies.c.reply).where(*needy)))
 
     def tables_of(self, key: str) -> Path:
         return self.folder / "tables" / digest(key)

@@ -15,7 +15,6 @@ body { margin: 0; padding: 10px; background: light-dark(#f0f0f0, #141414) }
 .ac-adaptiveCard { border-radius: 8px }
 .ac-pushButton { font: 600 13px sans-serif; padding: 6px 12px; background: none;
   color: light-dark(#242424, #fff); border: 1px solid #8888; border-radius: 4px }
-.ac-actionSet { flex-wrap: wrap; row-gap: 6px }
 .ac-input { font: 14px sans-serif; padding: 6px 8px; border: 1px solid #8888; border-radius: 4px }
 </style><body></body>"""
 
@@ -34,7 +33,8 @@ RENDER = """json => {
     fontTypes: {default: {fontFamily: "sans-serif"}, monospace: {fontFamily: "monospace"}},
     fontSizes: {small: 12, default: 14, medium: 16, large: 18, extraLarge: 24},
     spacing: {small: 6, default: 12, medium: 16, large: 20, extraLarge: 24, padding: 12},
-    actions: {actionAlignment: "left", actionsOrientation: "horizontal", maxActions: 6},
+    actions: {actionAlignment: "left", actionsOrientation: "horizontal", maxActions: 6,
+      buttonSpacing: 8},
     containerStyles: {
       default: {backgroundColor: paper, foregroundColors: colours},
       emphasis: {backgroundColor: shade, borderColor: line, foregroundColors: colours},

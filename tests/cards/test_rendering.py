@@ -9,6 +9,9 @@ from tests.standins.teams import Card
 from tests.tables.files import ROWS, Page, xlsx
 
 MARKUP = "[a](https://elsewhere.example) **b** <img src=x> {{DATE(2026-01-05T00:00:00Z)}}"
+RIGHTMOST_BUTTON = """Math.max(
+  0, ...[...document.querySelectorAll("button")].map(each => each.getBoundingClientRect().right)
+)"""
 
 
 @pytest.fixture
@@ -38,6 +41,7 @@ def test_every_kind_of_card_is_valid_and_fits_both_widths(show, chat, model):
             page = show(card, width)
             assert Card(card).all("TextRun")[0]["text"] in page.inner_text("body")
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert page.evaluate(RIGHTMOST_BUTTON) <= width - 20
 
 
 def test_the_chart_shows_the_code_unfolds_and_the_box_submits(show, chat, model):

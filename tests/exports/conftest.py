@@ -44,5 +44,6 @@ class Talk:
 async def talk(cloud, runner, tmp_path):
     model = Model("scripted", API_KEY, f"{cloud.url}/v1", 30)
     store = Store(open_temporary(tmp_path), tmp_path)
-    yield Talk(Core(store, runner, model, persona.load("analyst"), 20, 10), cloud.model, tmp_path)
+    cast = persona.Cast(tmp_path, "analyst", is_locked=False)
+    yield Talk(Core(store, runner, model, cast, 20, 10, False), cloud.model, tmp_path)
     await model.aclose()

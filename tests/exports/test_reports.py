@@ -12,8 +12,7 @@ import openpyxl
 import pytest
 
 import cards
-from analysis.results import Problem, at_hand
-from bot.conversation import core
+from analysis.results import Problem
 from bot.exports import syntax
 from bot.exports.matching import match
 from bot.exports.plan import Needed
@@ -55,8 +54,7 @@ async def test_the_page_and_the_workbook_hold_each_answer(talk):
 
 
 @landlock_only
-async def test_the_script_reaches_the_same_figures(talk, sheetmate, tmp_path, monkeypatch):
-    monkeypatch.setattr(core, "current", at_hand, raising=False)
+async def test_the_script_reaches_the_same_figures(talk, sheetmate, tmp_path):
     months = "(df.day.dt.month * df.n).sum()"
     answers = [await talk.ask(months, FORGERY, files=FILES | {"days.csv": DAYS})]
     await talk.say(f"read days.csv with {'day' if answers[0].value == 11 else 'month'} first")

@@ -9,6 +9,7 @@ import pytest
 from openpyxl.utils.escape import unescape
 
 from analysis.export import workbook
+from analysis.export.writer import inert
 from analysis.results import Problem
 from bot.storage.schema import replies
 from tests.samples import BY_REGION_CODE, FILES
@@ -173,3 +174,8 @@ def test_rows_and_columns_past_excels_limits_go_on_in_further_sheets(tmp_path, m
         "T (3)": [("c",), (7,), (8,)],
         "T (4)": [("c",), (9,)],
     }
+
+
+def test_a_csv_is_safe_where_excel_splits_at_semicolons():
+    texts = ["a;=1+1", 'a;"=1', "a\n@b", "a; b-c", "1-2"]
+    assert list(map(inert, texts)) == ["a;'=1+1", "a;'\"=1", "a\n'@b", "a; b-c", "1-2"]

@@ -31,7 +31,7 @@ class Card:
 
     @property
     def text(self):
-        return "\n".join(run["text"] for run in self.all("TextRun"))
+        return "\n".join(run["text"] for run in self.all("TextRun")).replace("\u200b", "")
 
     @property
     def rows(self):

@@ -54,8 +54,8 @@ def test_the_report_in_its_three_forms(chat, model, bot, sheetmate, tmp_path):
     chat.ask("which region?"), chat.ask("total?")
     links = chat.ask("report").links
     chat.ask("said after the link was given")
-    page, book, script = (bot.get(links[each]) for each in ("Web page", "Excel workbook", "Script"))
-    assert "7,151.00" in page.text and "data:image/png" in page.text and "after" not in page.text
+    page, book, script = (bot.get(links[each]) for each in ("Web page", "Excel", "Script"))
+    assert "7,151.00" in page.text and "data:image/png" in page.text and "Later." not in page.text
     assert len(openpyxl.load_workbook(io.BytesIO(book.content)).worksheets) == 3
 
     (tmp_path / "report.py").write_bytes(script.content)

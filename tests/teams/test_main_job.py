@@ -31,9 +31,12 @@ def test_a_working_card_is_replaced_by_the_whole_answer(thread, model):
     colours = Image.open(io.BytesIO(chart)).convert("RGB").getcolors()
     assert any(count > 50_000 and blue > red + 100 for count, (red, _, blue) in colours), "no bars"
     assert "From sales.csv: total of revenue by region, over all 6 rows." in card.text
-    (toggle,) = card.all("Action.ToggleVisibility")
-    (hidden,) = [each for each in card.all("Container") if each.get("isVisible") is False]
-    assert toggle["targetElements"] == [hidden["id"]] and Card(hidden).text == BY_REGION_CODE
+    toggles = {
+        each["title"]: each["targetElements"][0] for each in card.all("Action.ToggleVisibility")
+    }
+    hidden = {each["id"]: each for each in card.all("Container") if each.get("isVisible") is False}
+    assert list(toggles.values()) == list(hidden)
+    assert Card(hidden[toggles["Show code"]]).text == BY_REGION_CODE
     assert len(card.all("Input.Text")) == 1 and len(model.requests) == 1
 
 

@@ -100,10 +100,10 @@ def test_answers_carry_the_label_and_their_feedback_can_be_exported(chat, model,
 def test_suggestions_go_on_from_their_own_answer(chat, model):
     model.will_say(TOTAL, "Hello.", BY_REGION)
     card = chat.ask("total?", FILES)
-    assert list(card.buttons) == ["Split by region", "Split by month", "Ask"]
+    assert list(card.buttons) == ["By region", "By month", "Ask"]
     chat.ask("hi")
-    chat.press(card, "Split by region")
-    assert model.requests[2][-1]["content"].endswith("total?\nSplit by region")
+    chat.press(card, "By region")
+    assert model.requests[2][-1]["content"].endswith("total?\nBy region")
 
 
 def test_a_double_press_asks_once(chat, model):

@@ -71,7 +71,7 @@ def test_drop_a_file_ask_watch_and_read_the_answer(page, model):
 
 def test_the_example_and_its_buttons_by_keyboard_alone(page, model):
     def tab_to(name):
-        for _ in range(5):
+        for _ in range(8):
             page.keyboard.press("Shift+Tab")
             if page.evaluate("document.activeElement.textContent") == name:
                 return page.keyboard.press("Enter")
@@ -85,7 +85,7 @@ def test_the_example_and_its_buttons_by_keyboard_alone(page, model):
     tab_to("Show code")
     expect(reply.locator("pre")).to_be_visible()
 
-    for key in ["Tab", "Tab", *"In", "Shift+Enter", *"all?", "Enter"]:
+    for key in [*["Tab"] * 6, *"In", "Shift+Enter", *"all?", "Enter"]:
         page.keyboard.press(key)
     shows(page, "204,354.30")
     assert model.requests[1][-1]["content"].endswith("]\nIn\nall?")
