@@ -6,7 +6,7 @@ from collections.abc import Callable
 from analysis.checks.review import Retry, Review
 from analysis.checks.runs import Result, Run
 from analysis.model import Model
-from analysis.prompts import words_of
+from analysis.prompts import ChatMessage, words_of
 from analysis.results import Note, Problem, Progress, unwatched
 from analysis.runner import Runner
 from analysis.running import Question, run
@@ -31,8 +31,9 @@ class Inquiry:
     ) -> None:
         self._model, self._runner = model, runner
         self._question, self._progress = question, progress
-        self._transcript = Transcript(model, voice, question.exchange, question.datasets, word)
-        self._review = Review(question.exchange, question.datasets)
+        self._transcript = Transcript(model, voice, question, word)
+        terms = [ChatMessage(role="user", content=each) for each in question.terms]
+        self._review = Review([*terms, *question.exchange], question.datasets)
         self.model_calls = 0
 
     async def answer(self, approved: Steps | None = None) -> Result:

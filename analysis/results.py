@@ -113,6 +113,8 @@ class Profile(Data):
     span: Span
     set_aside: Span | None = None
     """The total rows that were taken out."""
+    order: list[str] = []
+    """For a replay: the columns that code is to find first. Never stored."""
 
 
 class Member(Data):
@@ -145,6 +147,7 @@ class Dataset(File):
     """How users have corrected its reading, by the name of the file or of a table."""
     digest: str = ""
     """Of the file as it came, so it is the same for every reading of it."""
+    is_main_chosen: bool = False
     is_kept: bool = False
     """It was made by `keep`, and goes with the messages at a reset."""
     is_earlier: bool = False
@@ -220,6 +223,19 @@ class Input(Data):
         return cls(name=name, version=dataset.path.stem, **same)
 
 
+class Need(Data):
+    """A table that code read, as it then was."""
+
+    table: str
+    order: list[str]
+    """All of its columns."""
+    types: dict[str, ColumnType] = {}
+    """Of the columns that the code names."""
+    listed: list[str] = []
+    """Columns of which the code spells out every value."""
+    days: tuple[str, str] | None = None
+
+
 class Recipe(Data):
     """What it takes to reach an answer's figures again."""
 
@@ -228,6 +244,7 @@ class Recipe(Data):
     now: datetime
     inputs: list[Input]
     main: str
+    needs: list[Need] = []
     kept: list[Input] = []
     """Under the names that the code gave them."""
 

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 
 from analysis.libraries import needs_science
 from analysis.outcome import Mention, Outcome
-from analysis.results import Dataset, File, Note, Problem, main_table
+from analysis.results import Dataset, File, Note, Problem, main_table, tables_in
 from analysis.sandbox.client import MB, Limits, Sandbox, Stopped
 from analysis.wholes import with_wholes
 
@@ -75,7 +75,7 @@ class Runner:
         if isinstance(loaded, Note):
             await asyncio.to_thread(target.unlink)
             raise Problem.of(loaded.about(name))
-        digest = await asyncio.to_thread(_digest, source)
+        digest = await asyncio.to_thread(digest_of, source)
         return Dataset(**dict(loaded), path=target, choices=choices or {}, digest=digest)
 
     async def execute(
@@ -117,6 +117,7 @@ class Runner:
             "earlier": [name for each in datasets if each.is_earlier for name in _names(each)],
             "most_cells": self.most_cells,
             "now": (now or datetime.now().astimezone()).isoformat(),
+            "orders": {each.name: each.order for each in tables_in(datasets) if each.order},
             "sources": len(datasets),
             "sinks": len(sinks),
             "seconds": self.seconds,
@@ -143,7 +144,7 @@ class Runner:
         return Limits(60 + unpacked / MB, self.memory_mb * MB + roomy, roomy, file_size=12 * most)
 
 
-def _digest(path: Path) -> str:
+def digest_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 

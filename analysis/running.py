@@ -22,26 +22,17 @@ class Question:
     """The asker's date and time zone."""
     new_path: Callable[[], Path]
     """Where a table may be stored. The caller deletes those that no result names."""
+    terms: Sequence[str] = ()
+    """The team's own definitions."""
+    hint: str = ""
+    """For the model alone: it is no ground for a figure."""
 
 
 async def run(runner: Runner, code: str, question: Question) -> Run:
-    whole = question.new_path()
-    done = await on(runner, code, question.datasets, question.now, question.new_path, whole)
-    if not done.outcome.written:
+    may_keep, whole = re.search(r"\bkeep\s*\(", code), question.new_path()
+    sinks = [question.new_path() for _ in range(MOST_KEPT if may_keep else 0)]
+    outcome = await runner.execute(code, question.datasets, question.now, sinks, whole)
+    if not outcome.written:
         whole.unlink(missing_ok=True)
-    return done
-
-
-async def on(
-    runner: Runner,
-    code: str,
-    datasets: Sequence[Dataset],
-    now: datetime | None,
-    new_path: Callable[[], Path],
-    whole: Path | None = None,
-) -> Run:
-    may_keep = re.search(r"\bkeep\s*\(", code)
-    sinks = [new_path() for _ in range(MOST_KEPT if may_keep else 0)]
-    outcome = await runner.execute(code, datasets, now, sinks, whole)
     pairs = zip(outcome.kept, sinks, strict=False)
     return Run(code, outcome, [Dataset(**dict(f), path=p, is_kept=True) for f, p in pairs])

@@ -52,6 +52,16 @@ def reads_df(tree: ast.Module) -> bool:
     return False
 
 
+def words_in(code: str) -> set[str]:
+    """Its strings, names and attributes, among which are the tables and columns that it uses."""
+    words = set()
+    for node in ast.walk(ast.parse(code)) if _parses(code) else []:
+        match node:
+            case ast.Constant(str(word)) | ast.Attribute(_, word) | ast.Name(word):
+                words.add(word)
+    return words
+
+
 def _print_in(statement: ast.stmt) -> ast.Call | None:
     match statement:
         case ast.Expr(ast.Call(ast.Name("print")) as call):

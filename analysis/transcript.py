@@ -8,6 +8,7 @@ from analysis.outcome import Mention
 from analysis.prompts import ChatMessage, opening, prompt, quoted, words_of
 from analysis.prompts.tables import columns_asked_for, describe
 from analysis.results import Column, Dataset, Note
+from analysis.running import Question
 from analysis.steps import Steps
 
 SMALLEST_ROOM = 4000  # characters
@@ -15,21 +16,15 @@ DROPPED_AT_ONCE = 4  # turns; the start then changes seldom, and stays in the pr
 
 
 class Transcript:
-    """`exchange` is the conversation's turns, ending in the question."""
-
     def __init__(
-        self,
-        model: Model,
-        voice: str,
-        exchange: Sequence[ChatMessage],
-        datasets: Sequence[Dataset],
-        word: Callable[[Note], str],
+        self, model: Model, voice: str, question: Question, word: Callable[[Note], str]
     ) -> None:
+        exchange, datasets, self._terms = question.exchange, question.datasets, question.terms
         self._room, self._by_example = model.room, model.by_example
         self._voice, self._exchange, self._datasets, self._word = voice, exchange, datasets, word
         self._shown = list(map(_with_fewer_figures, datasets)) if model.by_example else datasets
         self._steps: list[ChatMessage] = []
-        self._hints: list[str] = []
+        self._hints = [question.hint]
 
     def point_out(self, mentions: Sequence[Mention]) -> None:
         self._hints += [
@@ -47,7 +42,9 @@ class Transcript:
 
     def messages(self) -> list[ChatMessage]:
         tables = describe(self._shown, self._word, self._room // 3)
-        start = opening(self._voice, tables, by_example=self._by_example)
+        terms = "\n".join(f"{n}. {quoted(each)}" for n, each in enumerate(self._terms, 1))
+        known = f"{tables}\n\n{prompt('terms', terms=terms)}" if terms else tables
+        start = opening(self._voice, known, by_example=self._by_example)
         if not self._exchange:
             return start
         *earlier, question = (

@@ -14,7 +14,7 @@ PERSONAL_FILES = "File.ReadSelected.User"
 PERSONAL_FILES_FROM, UNSIGNED_DOWNLOADS_FROM = date(2027, 1, 15), date(2027, 3, 1)
 
 MENU = (
-    "help", "example", "files", "upload", "download", "report",
+    "help", "example", "files", "upload", "report", "terms", "saved",
     "approve_on", "approve_off", "persona", "reset", "forget",
 )  # fmt: skip
 

@@ -40,9 +40,17 @@ def parser() -> argparse.ArgumentParser:
     inspect.add_argument("file", type=Path, metavar="FILE")
     inspect.add_argument("--rows", type=_rows, default=5, metavar="N|all", help="default: 5")
 
-    run = commands.add_parser("run", help="run a card's code on files, with no model")
+    run = commands.add_parser("run", help="run a script or a card's code on files, with no model")
     run.add_argument("script", type=Path, metavar="SCRIPT")
     run.add_argument("files", nargs="+", type=Path, metavar="FILE")
+
+    run.add_argument(
+        "--period",
+        action="append",
+        default=[],
+        metavar="OLD=NEW",
+        help="change a period that a downloaded script spells out; may be repeated",
+    )
 
     commands.add_parser("package", help="write the Teams app as sheetmate.zip")
     doctor = commands.add_parser("doctor", help="check the set-up, and say how to fix it")
@@ -137,7 +145,7 @@ async def _dispatch(options: argparse.Namespace) -> bool:
 
 
 async def _in_terminal(settings: "Settings", options: argparse.Namespace) -> bool:
-    from bot.terminal import commands, console, replay
+    from bot.terminal import commands, console
 
     if options.command == "inspect":
         return await commands.inspect(
@@ -146,7 +154,11 @@ async def _in_terminal(settings: "Settings", options: argparse.Namespace) -> boo
     printer = console.Printer(options.json, options.out)
     if options.command == "ask":
         return await commands.ask(settings, options.files, options.questions, printer)
-    return await replay.run(settings, options.script, options.files, options.say, printer)
+    from bot.terminal.replay import Replay
+
+    return await Replay(settings, options.files, options.say, options.period, printer).run(
+        options.script
+    )
 
 
 def _port(text: str) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from analysis.results import Answer, File, Table
-from cards import content, controls, proposals, readings, workings
+from cards import content, controls, lists, proposals, readings, workings
 from cards.controls import Addresses
 from cards.elements import COLUMNS_ACROSS, Json, code, image, small, tables, text
 from cards.readings import Assumption
@@ -81,11 +81,12 @@ def _body(reply: Reply, room: Room, addresses: Addresses) -> Iterator[Json]:
     yield from (text(word(note)) for note in reply.said)
     if reply.answer:
         yield from _answer(reply.answer, room)
+    yield from (lists.item(each, reply.epoch, room.letters // 12) for each in reply.items)
     if left := len(reply.files[: -room.files]):
         yield small(say("files_cut", count=left))
     for file in reply.files[-room.files :]:
-        yield from [] if reply.question else _file(file, room, alone=len(reply.files) == 1)
-        assumed = readings.assumptions(file, named=bool(reply.question))
+        yield from _file(file, room, alone=len(reply.files) == 1) if reply.describes_files else []
+        assumed = readings.assumptions(file, named=not reply.describes_files)
         yield from _notes(assumed, max(1, room.notes // len(reply.files)), reply.epoch)
     yield from _notes([Assumption(word(note)) for note in reply.notes], room.notes, reply.epoch)
     folded = _workings(reply.answer, room) if reply.answer else {}
@@ -94,6 +95,7 @@ def _body(reply: Reply, room: Room, addresses: Addresses) -> Iterator[Json]:
     yield from controls.folds({"read_otherwise": _other_readings(reply, room)})
     if reply.proposal:
         yield from _proposal(reply.proposal, reply)
+    yield from lists.form(reply.form, reply.epoch) if reply.form else []
     if reply.parting:
         yield text(reply.parting, spacing="Medium", italic=True)
     yield from controls.offers(reply, addresses)
@@ -138,7 +140,7 @@ def _proposal(proposal: Proposal, reply: Reply) -> Iterator[Json]:
     yield text(lead, size="Medium", weight="Bolder", spacing="Small")
     yield from [text(seen, spacing="Small")] if seen else []
     # None of it may run off a phone's edge. Code that people copy gets no such invisible breaks.
-    breakable = re.sub(r"\S{24}(?=\S)", "\\g<0>\u200b", proposal.code)
+    breakable = re.sub(r"(\S{0,27}?[)\]])(?=[.\[])|\S{28}(?=\S)", "\\g<0>\u200b", proposal.code)
     yield {"type": "Container", "style": "emphasis", "items": [code(breakable)]}
     yield from controls.decisions(proposal, reply.epoch)
 

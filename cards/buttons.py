@@ -14,11 +14,6 @@ def offered(reply: Reply) -> list[Button]:
     return _next_steps(reply) + upload
 
 
-def personas(reply: Reply) -> list[tuple[Button, str]]:
-    """Each with its description."""
-    return [(Button(name, f"persona {name}"), about) for name, about in reply.personas.items()]
-
-
 def _next_steps(reply: Reply) -> list[Button]:
     if reply.meant and not reply.parting:
         return [
@@ -50,4 +45,6 @@ def _next_steps(reply: Reply) -> list[Button]:
 def _suggestion(idea: Note, question: str) -> Button:
     """The question goes along, since others may have been asked before this is pressed."""
     words = word(idea)
+    if idea.key == "idea_run":
+        return Button(clip(words, 60), f"/run {idea.params['name']}")
     return Button(clip(words, 60), f"{question}\n{words}" if idea.key in ideas.LEANING else words)

@@ -1,6 +1,7 @@
 """What every layout shows of a Reply: sentences, grids of text and captions."""
 
 import base64
+import re
 from dataclasses import dataclass
 
 from analysis.chart import Chart
@@ -62,16 +63,17 @@ def grid(table: Table, most_rows: int, most_columns: int) -> Grid:
         if shown < total
     ]
     return Grid(
-        headings=list(map(_heading, headings, units)),
+        headings=list(map(heading, headings, units)),
         columns=list(map(format_column, headings, cells, units)),
         numeric=[all(is_number(cell) for cell in column if cell is not None) for column in cells],
         caption=say("join_sentences").join(cuts),
     )
 
 
-def _heading(name: str, unit: str) -> str:
+def heading(name: str, unit: str) -> str:
     """A percentage shows its sign in each cell."""
-    return name if unit in name or unit == "%" else f"{name} ({unit})"
+    is_said = re.search(rf"(?<![A-Za-z]){re.escape(unit)}(?![A-Za-z])", name)
+    return name if is_said or unit in ("", "%") else f"{name} ({unit})"
 
 
 def shape(profile: Profile) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from wcwidth import wcswidth
 
 from cards import buttons, downloads
-from cards.elements import Json, actions, link, small, submit, text
+from cards.elements import Json, actions, beside, link, small, submit, text
 from cards.readings import Button
 from cards.reply import Proposal, Reply
 from cards.wording import say
@@ -39,7 +39,7 @@ def folds(parts: Mapping[str, list[Json]]) -> Iterator[Json]:
         }
         for name in names
     ]
-    yield from _rows(toggles)
+    yield from rows(toggles)
     for name in names:
         box = {"type": "Container", "id": name, "isVisible": False, "style": "emphasis"}
         yield box | {"items": parts[name]}
@@ -49,12 +49,12 @@ def download_links(reply: Reply, addresses: Addresses) -> list[Json]:
     if not (addresses.download and (offered := downloads.offered(reply))):
         return []
     links = [link(each.title, f"{addresses.download}/{each.name}") for each in offered]
-    again = "report" if reply.command == "report" else "download"
+    again = reply.command if reply.command in ("report", "saved") else "download"
     renew = submit(
         say("new_links"), action="ask", question=again, about=addresses.message, epoch=reply.epoch
     )
     return [
-        *_rows(links),
+        *rows(links),
         small(say("links_last", **_life(addresses))),
         actions(renew, spacing="Small"),
     ]
@@ -65,13 +65,10 @@ def decisions(proposal: Proposal, epoch: int) -> Iterator[Json]:
         return submit(say(f"decide_{action}"), action=action, about=proposal.id, epoch=epoch)
 
     yield actions(press("run"), press("cancel"))
-    yield _box("change_box", press("change"))
+    yield from [] if proposal.saved else [_box("change_box", press("change"))]
 
 
 def offers(reply: Reply, addresses: Addresses) -> Iterator[Json]:
-    for choice, about in buttons.personas(reply):
-        yield button(choice, reply.epoch)
-        yield from [small(about)] if about else []
     if "upload_page" in reply.offers and addresses.upload:
         yield actions(link(say("upload_page"), addresses.upload))
         yield small(say("upload_link_lasts", **_life(addresses)))
@@ -80,7 +77,7 @@ def offers(reply: Reply, addresses: Addresses) -> Iterator[Json]:
     if reply.downloads and not reply.answer:
         yield from download_links(reply, addresses) or [text(say("no_download_link"))]
     offered = [_press(each, reply.epoch) for each in buttons.offered(reply)]
-    yield from _rows(offered, "Medium")
+    yield from rows(offered, "Medium")
     if "follow_up" in reply.offers:
         is_first = bool(reply.files) and not reply.question
         ask = submit(say("ask"), action="ask", epoch=reply.epoch)
@@ -95,15 +92,15 @@ def _press(said: Button, epoch: int) -> Json:
     return submit(said.title, action="ask", question=said.words, epoch=epoch)
 
 
-def _rows(pressed: list[Json], spacing: str = "Small") -> Iterator[Json]:
+def rows(pressed: list[Json], spacing: str = "Small") -> Iterator[Json]:
     """As many in each as a phone shows: a renderer may hide the rest, and not wrap them."""
-    rows: list[list[Json]] = []
+    packed: list[list[Json]] = []
     for each in pressed:
-        if rows and sum(wcswidth(x["title"]) + AROUND for x in [*rows[-1], each]) <= ACROSS:
-            rows[-1].append(each)
+        if packed and sum(wcswidth(x["title"]) + AROUND for x in [*packed[-1], each]) <= ACROSS:
+            packed[-1].append(each)
         else:
-            rows.append([each])
-    yield from (actions(*row, spacing="Small" if n else spacing) for n, row in enumerate(rows))
+            packed.append([each])
+    yield from (actions(*row, spacing="Small" if n else spacing) for n, row in enumerate(packed))
 
 
 def _life(addresses: Addresses) -> dict[str, str | int]:
@@ -112,12 +109,4 @@ def _life(addresses: Addresses) -> dict[str, str | int]:
 
 def _box(placeholder: str, send: Json) -> Json:
     box = {"type": "Input.Text", "id": "question", "placeholder": say(placeholder)}
-    beside = [actions(send | {"associatedInputs": "auto"})]
-    return {
-        "type": "ColumnSet",
-        "spacing": "Medium",
-        "columns": [
-            {"type": "Column", "width": "stretch", "items": [box]},
-            {"type": "Column", "width": "auto", "spacing": "Small", "items": beside},
-        ],
-    }
+    return beside(("stretch", box), ("auto", actions(send | {"associatedInputs": "auto"})))

@@ -7,6 +7,7 @@ from cards.reply import Reply
 from cards.wording import say
 
 REPORT = ("report.html", "report.xlsx", "report.py")
+SCRIPT = "analysis.py"
 
 
 class Download(NamedTuple):
@@ -30,4 +31,5 @@ def offered(reply: Reply) -> list[Download]:
 def _title(name: str, charts: int) -> str:
     if name.startswith("chart-"):
         return say("download_chart", count=charts, number=name[6:-4])
+    name = "report.py" if name == SCRIPT else name
     return say(f"download_{name.replace('.', '_')}")

@@ -72,6 +72,13 @@ def actions(*buttons: Json, spacing: str = "Default") -> Json:
     return {"type": "ActionSet", "actions": list(buttons), "spacing": spacing}
 
 
+def beside(*parts: tuple[str, Json], spacing: str = "Medium") -> Json:
+    """Each with its width."""
+    column = {"type": "Column", "spacing": "Small", "verticalContentAlignment": "Center"}
+    columns = [column | {"width": width, "items": [part]} for width, part in parts]
+    return {"type": "ColumnSet", "spacing": spacing, "columns": columns}
+
+
 def _table(grid: Grid, shown: list[int]) -> Json:
     columns = [[grid.headings[n], *grid.columns[n]] for n in shown]
     aligns = ["Right" if grid.numeric[n] and n else "Left" for n in shown]

@@ -13,7 +13,8 @@ def sentences(proposal: Proposal) -> tuple[str, str]:
     facts = [say(key, tables=tables, columns=columns)]
     facts += [say("plan_chart")] * proposal.draws + [say("plan_keep")] * proposal.keeps
     seen = say("join_sentences").join(facts)
-    return (proposal.sentence, seen) if proposal.sentence else (seen, "")
+    lead = say("plan_saved", name=proposal.saved) if proposal.saved else proposal.sentence
+    return (lead, seen) if lead else (seen, "")
 
 
 def _listed(names: list[str]) -> str:

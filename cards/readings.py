@@ -49,7 +49,7 @@ def other_readings(reply: Reply) -> list[Button]:
     files = reply.files
     if not (main := main_table(files)):
         return []
-    if reply.question and not main.notes and len(tables_in(files)) == 1:
+    if not reply.describes_files and not main.notes and len(tables_in(files)) == 1:
         return []  # an answer from a plain file stays uncluttered
     sheets = [
         Button(

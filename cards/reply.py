@@ -2,12 +2,44 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from analysis.data import Data
 from analysis.results import Answer, File, Note
 
 Offer = Literal[
     "follow_up", "ask_again", "ask_anyway", "reset", "example", "help", "upload", "upload_page"
 ]
+ActKind = Literal["", "delete", "update", "replace", "script", "adapt"]
+
+
+class Act(Data):
+    """A button that says `words`, and may do something to the thing whose id is `about`."""
+
+    title: Note
+    words: str
+    act: ActKind = ""
+    about: str = ""
+
+
+class Item(Data):
+    """One of a list."""
+
+    label: str = ""
+    text: Note | None = None
+    problems: list[Note] = []
+    cautions: list[Note] = []
+    notes: list[Note] = []
+    acts: list[Act] = []
+
+
+class Form(Data):
+    ticks: dict[str, str] = {}
+    """Each one's label, by its name. All start ticked."""
+    boxes: dict[str, str] = {}
+    """For each period, the one to put in its place."""
+    small_print: Note | None = None
+    act: Act
 
 
 class Proposal(Data):
@@ -21,6 +53,8 @@ class Proposal(Data):
     columns: list[str] = []
     draws: bool = False
     keeps: bool = False
+    saved: str = ""
+    """The name of the saved analysis that the code is."""
 
 
 class Reply(Data, frozen=False):
@@ -40,7 +74,7 @@ class Reply(Data, frozen=False):
     answer: Answer | None = None
     proposal: Proposal | None = None
     files: list[File] = []
-    """Files to describe. Beside a question, only what was assumed of them is shown."""
+    """Files that are new, or were asked about."""
     notes: list[Note] = []
     """Small print under an answer."""
     last_question: str = ""
@@ -52,14 +86,29 @@ class Reply(Data, frozen=False):
     offers: list[Offer] = []
     ideas: list[Note] = []
     """Questions to suggest."""
-    personas: dict[str, str] = {}
-    """To choose from, each with its description."""
+    items: list[Item] = []
+    form: Form | None = None
+    followed_by: list[str] = []
+    """The ids under which further replies are stored: the steps of a replay."""
+    more: dict[str, "Reply"] = Field({}, exclude=True)
+    """Those replies, until they are stored."""
+    script: str = ""
+    """A saved analysis, to download."""
     downloads: list[str] = []
     downloads_of: str = ""
-    """The message that they come from. An answer's own downloads are in neither field."""
+    """The message that they come from."""
     epoch: int = 0
     """Buttons carry it, so that those from before a reset can be told apart."""
     model_calls: int = 0
+
+    @property
+    def describes_files(self) -> bool:
+        """If not, only what was assumed of them is shown."""
+        return not (self.question or self.answer or self.command.startswith("run "))
+
+    @property
+    def has_problems(self) -> bool:
+        return bool(self.problems) or any(each.problems for each in self.items)
 
     @property
     def is_by_model(self) -> bool:
@@ -71,4 +120,4 @@ class Reply(Data, frozen=False):
             return "answered" if self.answer.code else "talk"
         if self.proposal:
             return "talk"
-        return "failed" if self.question or self.problems else "talk"
+        return "failed" if self.question or self.has_problems else "talk"

@@ -10,7 +10,7 @@ import wcwidth
 
 from analysis.results import File, Profile, Table
 from cards import content, proposals, readings, workings
-from cards.reply import Proposal, Reply
+from cards.reply import Item, Proposal, Reply
 from cards.wording import clip, say, word
 
 MOST_ROWS, MOST_COLUMNS = 50, 30
@@ -111,17 +111,24 @@ def _table_json(profile: Profile, more_notes: list[str]) -> dict[str, Any]:
 
 
 def _files(reply: Reply) -> list[str]:
-    if reply.question or reply.answer:
+    if not reply.describes_files:
         return [line for file in reply.files for line in assumed(file, named=True)]
     return list(map(file_text, reply.files))
 
 
 def _words(reply: Reply) -> Iterator[str]:
     yield from map(word, [*reply.problems, *reply.said])
-    yield from (f"persona {name}: {about}".rstrip(": ") for name, about in reply.personas.items())
+    yield from map(_item, reply.items)
     if reply.answer:
         yield content.sentence(reply.answer)
         yield from map(word, reply.answer.cautions)
+
+
+def _item(item: Item) -> str:
+    """With no buttons here, a plain one gives the words that it would say."""
+    notes = [*filter(None, [item.text]), *item.problems, *item.cautions, *item.notes]
+    typed = [each.words for each in item.acts if not each.act]
+    return "\n".join(filter(None, [item.label, *typed, *map(word, notes)]))
 
 
 def _afterwords(reply: Reply) -> list[str]:

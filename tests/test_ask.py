@@ -10,11 +10,11 @@ from tests.standins.model import python
 REQUIRED = {"SHEETMATE_REQUIRE_APPROVAL": "true"}
 
 
-def test_the_next_line_decides_and_json_has_only_the_outcome(sheetmate, model):
-    model.will_say(python("df.units.sum()"), TOTAL, TOTAL)
-    typed = "approve on\ntotal?\nof revenue\nYes\nagain?\nno\n"
+def test_in_a_pipe_only_yes_runs_and_the_next_question_is_not_swallowed(sheetmate, model):
+    model.will_say(python("df.units.sum()"), python("print(len(df))"), TOTAL)
+    typed = "approve on\nunits?\ntotal?\nYes\ny\n"
     done = sheetmate("ask", "sales.csv", "--json", typed=typed)
-    _, answered, cancelled = map(json.loads, done.stdout.splitlines())
+    _, cancelled, answered = map(json.loads, done.stdout.splitlines())
     assert (answered["value"], answered["model_calls"]) == (7151, 2)
     assert (cancelled["status"], cancelled["code"], done.returncode) == ("failed", None, 1)
     assert "from units in sales.csv.\n\n    df.units.sum()\n\nType yes" in done.stderr

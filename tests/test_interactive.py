@@ -20,6 +20,17 @@ def screen(cloud, tmp_path):
         yield screen
 
 
+def test_code_can_be_changed_before_it_is_approved(screen, model):
+    model.will_say(python("df.units.sum()"), TOTAL)
+    for typed, shown in [("approve on", "is on"), ("total?", "df.units.*Type yes")]:
+        screen.type(f"{typed}\r")
+        screen.wait_for(f"{shown}.*{PROMPT}")
+    screen.type("of revenue\r")
+    screen.wait_for(f"df.revenue.*Type yes.*{PROMPT}")
+    screen.type("yes\r")
+    screen.wait_for("7,151.00")
+
+
 def test_it_shows_progress_saves_charts_and_recalls_questions(screen, model, tmp_path):
     model.will_say(held := Held(BY_REGION), TOTAL)
     screen.type("which region?\r")

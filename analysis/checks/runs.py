@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from analysis.checks.doubts import note_on
 from analysis.checks.figures import Known
+from analysis.needs import needs_of
 from analysis.outcome import Outcome
-from analysis.results import Answer, Dataset, Input, Note, Recipe, main_table
+from analysis.results import Answer, Dataset, Input, Note, Recipe, main_table, tables_in
 from analysis.workings import Finding, Workings
 
 
@@ -43,19 +44,23 @@ def result_of(
     keeper = looks[-1] if looks and not run.kept else run
     if keeper.kept and keeper not in runs:  # later answers need what it made
         runs.insert(-1, keeper)
-    recipe = _recipe([each for each in runs if each.code], datasets, keeper.kept)
+    recipe = recipe_of([each for each in runs if each.code], datasets, keeper.kept)
     return Result(answer.model_copy(update={"recipe": recipe}), keeper.kept)
 
 
-def _recipe(runs: list[Run], datasets: Sequence[Dataset], kept: Sequence[Dataset]) -> Recipe | None:
+def recipe_of(
+    runs: list[Run], datasets: Sequence[Dataset], kept: Sequence[Dataset]
+) -> Recipe | None:
     if not runs or not (now := runs[-1].outcome.now):
         return None
-    main = main_table(datasets)
+    main, used = main_table(datasets), {name for each in runs for name in each.outcome.used}
+    read = [table for table in tables_in(datasets) if table.name in used]
     return Recipe(
         runs=[each.code for each in runs],
         now=now,
         inputs=list(map(Input.of, datasets)),
         main=main.name if main else "",
+        needs=needs_of("\n".join(each.code for each in runs), read),
         kept=list(map(Input.of, kept)),
     )
 

@@ -24,7 +24,9 @@ class Shelf(Mapping[str, Any]):
         opener: Callable[[memoryview], Any],
         is_traced: bool,
         earlier: list[str],
+        orders: dict[str, list[str]],
     ) -> None:
+        self._orders = orders
         self._listed = [name for name in places if name not in earlier]
         self._places, self._opener, self._is_traced = places, opener, is_traced
         self.originals: dict[str, Any] = {}
@@ -34,7 +36,10 @@ class Shelf(Mapping[str, Any]):
         name = self.full_name(asked)
         if name not in self._given:
             # Mapped columns are read-only. While the original lives, pandas copies on write.
-            part = self.originals[name] = self._opener(self._places[name])
+            part = self._opener(self._places[name])
+            if order := self._orders.get(name):
+                part = part[list(dict.fromkeys([*(n for n in order if n in part), *part]))]
+            self.originals[name] = part
             self._given[name] = part if isinstance(part, bytes) else self.untouched(name)
         return self._given[name]
 
@@ -70,25 +75,20 @@ class Shelf(Mapping[str, Any]):
 
 
 class Shelves:
-    def __init__(
-        self,
-        parts: dict[str, dict[str, list[int]]],
-        files: list[int],
-        main: str,
-        earlier: list[str],
-    ) -> None:
+    def __init__(self, request: dict[str, Any], files: list[int]) -> None:
         views = list(map(_mapped, files))
 
         def shelf(kind: str, opener: Callable[[memoryview], Any]) -> Shelf:
-            spans = parts.get(kind, {}).items()
+            spans = request["parts"].get(kind, {}).items()
             return Shelf(
                 {n: views[i][start : start + size] for n, (i, start, size) in spans},
                 opener,
                 kind == "tables",
-                earlier,
+                request["earlier"],
+                request["orders"],
             )
 
-        self.main, self.tables = main, shelf("tables", _frame)
+        self.main, self.tables = request["main"], shelf("tables", _frame)
         self.by_name = {"tables": self.tables, "set_aside": shelf("set_aside", _frame)}
         self.by_name["files"] = shelf("files", bytes)
 

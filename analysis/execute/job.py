@@ -47,7 +47,11 @@ def preload(sealed: bool) -> None:
     np.set_printoptions(legacy="1.25")  # a list of numbers, not of np.float64(...)
     charts.install()
     request = {"code": PRACTICE, "parts": {}, "main": "", "most_cells": 1, "sinks": 0}
-    run(request | {"now": "2000-01-01T00:00Z", "earlier": [], "sources": 0, "seconds": 1}, [])
+    run(
+        request
+        | {"now": "2000-01-01T00:00Z", "earlier": [], "orders": {}, "sources": 0, "seconds": 1},
+        [],
+    )
 
 
 def prepare() -> None:
@@ -64,7 +68,7 @@ def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
     deadline = time.monotonic() + TIME_FOR_WHOLES * request["seconds"]
     sources, now = request["sources"], datetime.fromisoformat(request["now"])
     sinks, spare = files[sources:][: request["sinks"]], files[sources + request["sinks"] :]
-    shelves = Shelves(request["parts"], files[:sources], request["main"], request["earlier"])
+    shelves = Shelves(request, files[:sources])
     if "question" in request:
         return {"mentions": mentioned(request["question"], shelves.tables[shelves.main])}
     pd.read_csv = shelves.read_csv  # type: ignore[assignment]

@@ -10,6 +10,7 @@ BLIND = "message_permission"
 """The bot cannot tell whether a message has a file."""
 SHUT_OUT, SHUT_OUT_AGAIN = "file_permission", "file_permission_again"
 """It sees the file and cannot open it, so it never answers from another."""
+WANT_A_FILE = {"no_file", "attachments_unseen", "replay_lacks_files"}
 
 
 def worth_telling(message: Message, options: Options, reply: Reply) -> list[Attachment]:
@@ -35,10 +36,10 @@ def worth_telling(message: Message, options: Options, reply: Reply) -> list[Atta
 
 def offer_upload(conversation: Conversation, reply: Reply) -> None:
     keys, is_blind = {each.key for each in reply.problems}, conversation.options.told_blind
-    needs_file = keys & {BLIND, SHUT_OUT, SHUT_OUT_AGAIN} or (is_blind and "no_file" in keys)
+    needs_file = keys & {BLIND, SHUT_OUT, SHUT_OUT_AGAIN} or (is_blind and keys & WANT_A_FILE)
     if needs_file or reply.command == "upload":
         reply.offers.append("upload_page")
-    elif is_blind:
+    elif is_blind and "follow_up" in reply.offers:
         reply.offers.append("upload")
 
 

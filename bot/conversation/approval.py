@@ -3,30 +3,32 @@
 import ast
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 from analysis.checks.figures import Known
-from analysis.results import Dataset, Problem, at_hand, main_table, tables_in
-from analysis.scripts import reads_df
+from analysis.results import Dataset, Note, Problem, at_hand, main_table, tables_in
+from analysis.scripts import reads_df, words_in
 from bot.conversation.message import Message
 from bot.storage.conversations import Conversation
 from bot.storage.options import Waiting
-from cards.reply import Proposal
+from cards.reply import Proposal, Reply
+from cards.wording import clip
 
 MOST_WAITING = 5  # for each member
 LONGEST_CODE = 20_000  # a card must show all of it
 
 
-def propose(asked: Waiting, code: str, conversation: Conversation) -> Proposal:
+def propose(asked: Waiting, code: str, conversation: Conversation, reply: Reply) -> Proposal:
+    """What the reply says of its files is held too, as the answer will take its place."""
     if len(code) > LONGEST_CODE:
         raise Problem("too_long_to_approve")
-    conversation.waiting.append(asked)
+    conversation.waiting.append(
+        asked.model_copy(update={"shown": reply.files, "notes": reply.notes[:]})
+    )
     if (own := [w for w in conversation.waiting if w.member == asked.member])[MOST_WAITING:]:
         conversation.waiting.remove(own[0])
-    datasets, words, uses_df = files_of(asked, conversation), set(), False
-    with suppress(SyntaxError, ValueError):
-        tree = ast.parse(code)
-        words, uses_df = _words_in(tree), reads_df(tree)
+        reply.said.append(Note.of("waiting_dropped", question=clip(own[0].question, 100)))
+    datasets, words = files_of(asked, conversation), words_in(code)
+    uses_df = bool(words) and reads_df(ast.parse(code))
     main = main_table(datasets)
     tables = [
         table
@@ -74,12 +76,3 @@ def _sentence(code: str, question: str) -> str:
     first, _, rest = code.partition("\n")
     sentence = re.sub(r"^#+", "", first).strip()[:400] if first.startswith("#") else ""
     return "" if Known(f"{question}\n{rest}").unsupported(sentence) else sentence
-
-
-def _words_in(tree: ast.AST) -> set[str]:
-    words = set()
-    for node in ast.walk(tree):
-        match node:
-            case ast.Constant(str(word)) | ast.Attribute(_, word) | ast.Name(word):
-                words.add(word)
-    return words

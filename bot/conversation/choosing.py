@@ -2,7 +2,7 @@
 
 from analysis.results import Note
 from bot.storage.options import Options
-from cards.reply import Reply
+from cards.reply import Act, Item, Reply
 from persona import Cast
 
 
@@ -18,7 +18,10 @@ def persona(name: str, options: Options, reply: Reply, cast: Cast) -> None:
         return
     reply.problems += [Note.of("no_such_persona", name=name)] if name else []
     reply.said.append(Note.of("persona_now", name=now))
-    reply.personas = {n: each.lines(reply.language).about for n, each in everyone.items()}
+    for each, one in everyone.items():
+        about = Note.of("headline_text", text=one.lines(reply.language).about)
+        choose = Act(title=Note.of("headline_text", text=each), words=f"/persona {each}")
+        reply.items.append(Item(notes=[about], acts=[choose]))
 
 
 def approve(state: str, options: Options, reply: Reply, is_required: bool) -> None:

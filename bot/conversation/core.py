@@ -1,21 +1,24 @@
 """One turn: a Message comes in, the conversation changes, and a Reply goes out."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from analysis.model import Model
-from analysis.results import Dataset, Note, Problem, Progress, at_hand, current, unwatched
+from analysis.prompts import prompt
+from analysis.results import Dataset, Note, Problem, Progress, current, unwatched
 from analysis.runner import Runner
-from analysis.transcript import Transcript
-from bot.conversation import access, choosing, kept, taking
+from bot.conversation import access
 from bot.conversation.commands import command_in
-from bot.conversation.corrections import Correction, correct, correction_in
-from bot.conversation.files import described, example, list_files, take_in
+from bot.conversation.corrections import correction_in
+from bot.conversation.files import described, example, take_in
 from bot.conversation.message import Message
+from bot.conversation.orders import Orders
 from bot.conversation.questions import Asking
+from bot.conversation.repeating import Repeating
+from bot.conversation.rereading import read_again
 from bot.storage.conversations import Conversation, Store
 from cards.reply import Reply
-from cards.wording import ENGLISH, speaking, word
+from cards.wording import ENGLISH, speaking
 from persona import Cast, Persona
 
 
@@ -35,27 +38,18 @@ class Core:
         """Safe to repeat after a crash: a message changes its conversation only once."""
         if earlier := await asyncio.to_thread(self.store.reply_to, message.id):
             return earlier
-        conversation, persona = await asyncio.to_thread(self.open, message.conversation)
-        reply = blank_reply(message)
-        approves = self.requires_approval or conversation.options.approve
-        asking = Asking(
-            self.runner,
-            self.model,
-            self.max_turns,
-            approves,
-            persona,
-            conversation,
-            reply,
-            progress,
-        )
+        orders, asking = await asyncio.to_thread(self._prepare, message, progress)
+        conversation, reply = orders.conversation, orders.reply
         try:
             with speaking(ENGLISH):  # what is worded here is for the model
-                await self._respond(message, asking)
+                await self._respond(message, orders, asking)
         except Problem as problem:
             reply.problems.append(problem.note)
         if reply.is_by_model and self.model.is_local:
             reply.notes.insert(0, Note.of("from_local_model", name=self.model.name))
-        reply.epoch = conversation.epoch
+        access.offer_upload(conversation, reply)
+        for each in [reply, *reply.more.values()]:
+            each.epoch = conversation.epoch
         await asyncio.to_thread(self.store.save, conversation, message.id, reply)
         return reply
 
@@ -64,92 +58,86 @@ class Core:
         conversation = self.store.load(key)
         return conversation, self.cast.choose(conversation.options.persona)[1]
 
-    async def _respond(self, message: Message, asking: Asking) -> None:
-        conversation, reply = asking.conversation, asking.reply
+    def _prepare(self, message: Message, progress: Progress) -> tuple[Orders, Asking]:
+        (conversation, persona), reply = self.open(message.conversation), blank_reply(message)
+        rules = self.cast, self.max_turns, self.requires_approval
+        orders = Orders(self.store, *rules, message, conversation, reply)
+        orders.recognise()
+        approves = self.requires_approval or conversation.options.approve
+        means = self.runner, self.model, self.max_turns, approves, persona
+        terms = [each.name for each in orders.terms.all()]
+        return orders, Asking(*means, terms, conversation, reply, progress)
+
+    async def _respond(self, message: Message, orders: Orders, asking: Asking) -> None:
+        conversation, reply = orders.conversation, orders.reply
         if message.epoch not in (None, conversation.epoch):
             raise Problem("old_button")
         if message.decision:
-            return await asking.decide(message)
+            return await _decide(message, orders, asking)
+        if message.act == "adapt":
+            return await _adapt(message, orders, asking)
         if reply.command == "forget":
             conversation.forget(each.ref for each in message.attachments)
             return reply.said.append(Note.of("was_forgotten"))
         new = await self._take_in(message, conversation, reply, asking.progress)
         reply.files = described(new)
+        if reply.command.startswith("run "):
+            return await _repeat(message, orders, asking, new)
         if reply.question:
             await asking.ask(message)
         else:
-            self._read_ahead(new, asking)
-            await asyncio.to_thread(self._obey, message, conversation, reply)
-        access.offer_upload(conversation, reply)
+            asking.read_ahead(new)
+            await asyncio.to_thread(orders.obey)
+        if new:
+            await asyncio.to_thread(orders.offer_analyses, new)
 
     async def _take_in(
         self, message: Message, conversation: Conversation, reply: Reply, progress: Progress
     ) -> list[Dataset]:
         """The files to show: those that are new, and one that was corrected."""
         attachments = access.worth_telling(message, conversation.options, reply)
-        if reply.command == "example" and not attachments:
-            attachments = example(conversation, reply)
+        if reply.command == "example" and all(isinstance(x.content, Note) for x in attachments):
+            attachments += example(conversation, reply)
         new = await take_in(attachments, conversation, reply, self.runner, self.max_files, progress)
-        if (correction := correction_in(message.text)) and not reply.problems:
+        if (correction := correction_in(reply.command)) and not reply.problems:
             progress(Note.of("step_reading_again"))
-            new += await self._correct(correction, conversation, reply)
+            new += await read_again(correction, conversation, reply, self.runner)
         return current(new)
 
-    async def _correct(
-        self, correction: Correction, conversation: Conversation, reply: Reply
-    ) -> list[Dataset]:
-        target = conversation.new_table_path()
-        try:
-            changed = await correct(conversation.datasets, correction, self.runner, target)
-        except Problem as problem:
-            reply.problems.append(problem.note)
-            return []
-        key = "was_read_again" if correction.choice else "main_table_changed"
-        reply.said.append(Note.of(key, choice=correction.choice, name=changed.main))
-        reply.said += kept.out_of_date(conversation) if correction.choice else []
-        if conversation.turns:
-            reply.said.append(Note.of("earlier_answers_stand"))
-            reply.last_question = conversation.turns[-1].question
-        return [changed]
 
-    def _read_ahead(self, new: list[Dataset], asking: Asking) -> None:
-        if new and self.model.is_local:
-            datasets = at_hand(asking.conversation.datasets)
-            start = Transcript(self.model, asking.persona.voice, [], datasets, word)
-            self.model.read_ahead(start.messages())
+async def _decide(message: Message, orders: Orders, asking: Asking) -> None:
+    if not (asked := asking.settle(message)):
+        return
+    if not asked.saved:
+        await asking.resume(asked)
+    elif analysis := await asyncio.to_thread(orders.analyses.with_id, asked.saved):
+        await Repeating(asking, orders.analyses, asked).run(analysis, [], is_approved=True)
+    else:
+        raise Problem("analysis_changed")
 
-    def _obey(self, message: Message, conversation: Conversation, reply: Reply) -> None:
-        """A command, or a message with nothing but files. It blocks."""
-        match reply.command.partition(" "):
-            case "persona", _, name:
-                choosing.persona(name, conversation.options, reply, self.cast)
-            case "approve", _, state:
-                choosing.approve(state, conversation.options, reply, self.requires_approval)
-            case "download", _, _:
-                taking.download(self.store, conversation.key, message.about, reply)
-            case "report", _, _:
-                taking.report(self.store, conversation.key, message.id, reply)
-            case "upload", _, _:
-                reply.said.append(Note.of("upload_offered"))
-            case _:
-                self._orient(message, conversation, reply)
 
-    def _orient(self, message: Message, conversation: Conversation, reply: Reply) -> None:
-        """Say where the conversation stands, and offer the next step."""
-        is_silent = not (reply.files or reply.problems or reply.said)
-        if reply.command == "reset":
-            conversation.reset()
-            reply.said.append(Note.of("was_reset"))
-        elif reply.command == "files":
-            list_files(conversation, reply)
-        elif is_silent and not reply.command and message.epoch is not None:
-            reply.said.append(Note.of("empty_box"))
-        elif is_silent or reply.command == "help":
-            reply.said.append(Note.of("help", used=len(conversation.turns), limit=self.max_turns))
-        if conversation.datasets:
-            reply.offers.append("follow_up")
-        elif not reply.problems:
-            reply.offers.append("example")
+async def _repeat(message: Message, orders: Orders, asking: Asking, new: list[Dataset]) -> None:
+    name, reply = orders.reply.command.removeprefix("run "), orders.reply
+    if not (analysis := await asyncio.to_thread(orders.analyses.named, name)):
+        reply.problems.append(Note.of("no_such_analysis", name=name))
+        await asyncio.to_thread(orders.obey)
+    elif not reply.problems:  # or an older file would stand in for one that could not be read
+        reply.asker, reply.ideas = message.sender, []
+        asked = asking.question_of(replace(message, text=reply.command))
+        await Repeating(asking, orders.analyses, asked).run(analysis, new, is_approved=False)
+
+
+async def _adapt(message: Message, orders: Orders, asking: Asking) -> None:
+    """Ask the model a saved question, and show it the code that no longer fits."""
+    saved, _, number = message.about.partition(" ")
+    analysis = await asyncio.to_thread(orders.analyses.with_id, saved)
+    cells = [each for each in analysis.plan.cells if str(each.number) == number] if analysis else []
+    if not (analysis and cells):
+        raise Problem("already_gone")
+    orders.reply.question = question = message.text or cells[0].question
+    hint = prompt("adapt", code="\n\n".join(cells[0].runs))
+    orders.reply.notes.append(Note.of("save_adapted", name=analysis.name))
+    await asking.ask(replace(message, text=question), hint)
 
 
 def blank_reply(message: Message) -> Reply:
@@ -157,7 +145,7 @@ def blank_reply(message: Message) -> Reply:
     attached = [each.name for each in message.attachments if each.name]
     reply = Reply(attached=attached, language=message.language)
     if not message.decision:
-        reply.command = command_in(message.text) or ""
+        reply.command = "" if message.is_question else command_in(message.text) or ""
         reply.question, reply.asker = ("", "") if reply.command else (message.text, message.sender)
     return reply
 

@@ -66,7 +66,7 @@ async def correct(
     old, table = _find(current(datasets), correction)
     if not correction.choice:
         datasets.remove(old)
-        datasets.append(new := old.model_copy(update={"main": table.name}))
+        datasets.append(new := old.model_copy(update={"main": table.name, "is_main_chosen": True}))
         return new
     if old.is_kept:
         raise Problem("nothing_to_change", choice=correction.choice, file=old.name)
@@ -79,7 +79,7 @@ async def correct(
     if new.tables == old.tables and new.notes == old.notes:
         raise Problem("nothing_to_change", choice=correction.choice, file=old.name)
     if any(each.name == old.main for each in new.tables):
-        new = new.model_copy(update={"main": old.main})
+        new = new.model_copy(update={"main": old.main, "is_main_chosen": old.is_main_chosen})
     datasets[datasets.index(old)] = new
     datasets.sort(key=lambda each: not each.is_kept)  # they hold the old reading, so are not `df`
     return new

@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 import examples
-from analysis.results import Dataset, File, Note, Problem, Progress, at_hand, current
+from analysis.results import (
+    Dataset,
+    File,
+    Note,
+    Problem,
+    Progress,
+    at_hand,
+    current,
+)
 from analysis.runner import Runner
 from bot.conversation import kept
 from bot.conversation.corrections import load_and_keep
@@ -27,32 +35,53 @@ async def take_in(
     progress: Progress,
 ) -> list[Dataset]:
     """The files that were added. What went wrong with the others goes into the reply."""
-    had, missed = len(conversation.datasets), []
+    had, new, missed = list(conversation.datasets), [], []
     for attachment in attachments:
         if attachment.ref in conversation.seen:
             continue
         progress(Note.of("step_reading", name=attachment.name))
         try:
             dataset = await _load(attachment, conversation, runner, max_files)
+            dataset = await _as_successor(dataset, conversation, reply, runner)
         except Problem as problem:
             reply.problems.append(problem.note.about(attachment.name))
             continue
-        if any(each.name == dataset.name for each in conversation.datasets):
-            reply.notes.append(Note.of("file_replaced").about(dataset.name))
-            reply.notes += kept.out_of_date(conversation)
-            reply.ideas = [Note.of("idea_changes", name=dataset.name)]
         conversation.datasets.append(dataset)
+        new.append(dataset)
         missed += dataset.unread
-    if new := conversation.datasets[had:]:
+    if new:
         reply.notes += [each for each in reply.problems if each.key in NO_TABLE]
         reply.problems = [each for each in reply.problems if each.key not in NO_TABLE]
     reply.problems += missed
-    if new and (old := [d for d in conversation.datasets[:had] if _is_example(d)]):
+    if new and (old := [each for each in had if _is_example(each) and each not in new]):
         # Its answers go too, or their figures could be repeated as the real file's.
         conversation.datasets.remove(old[0])
         conversation.reset()
         reply.notes.append(Note.of("example_cleared"))
     return new
+
+
+async def _as_successor(
+    new: Dataset, conversation: Conversation, reply: Reply, runner: Runner
+) -> Dataset:
+    """What members have settled of the file of this name holds, where the same doubts arise."""
+    if not (old := next((x for x in current(conversation.datasets) if x.name == new.name), None)):
+        return new
+    if old.digest == new.digest:  # people attach a file again to ask about it
+        conversation.datasets.remove(old)
+        reply.notes.append(Note.of("file_unchanged").about(new.name))
+        return old
+    reply.notes += [Note.of("file_replaced").about(new.name), *kept.out_of_date(conversation)]
+    reply.ideas = [Note.of("idea_changes", name=new.name)]
+    notes = [*new.notes, *(note for table in new.tables for note in table.notes)]
+    doubts = {note.params.get("instead") for note in notes}
+    chosen = {name: [x for x in made if x in doubts] for name, made in old.choices.items()}
+    if settled := sorted({choice for made in chosen.values() for choice in made}):
+        target = conversation.new_table_path()
+        new = await load_and_keep(runner, new.name, new.original, target, chosen)
+        reply.notes.append(Note.of("read_as_before", choice=", ".join(settled)).about(new.name))
+    has_main = old.is_main_chosen and any(each.name == old.main for each in new.tables)
+    return new.model_copy(update={"main": old.main, "is_main_chosen": True}) if has_main else new
 
 
 def list_files(conversation: Conversation, reply: Reply) -> None:

@@ -1,6 +1,6 @@
 """What every front end turns its input into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Literal
@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from analysis.data import Data
 from analysis.results import Note
+from cards.reply import ActKind
 
 LONGEST_NAME = 255
 
@@ -16,8 +17,8 @@ Decision = Literal["run", "cancel", "change"]
 
 
 def file_name(sent: str) -> str:
-    """A client's name for a file, which may be missing or of any length."""
-    return sent[:LONGEST_NAME] or "file"
+    """A client's name for a file, which may be missing, of any length, or no Unicode."""
+    return sent[:LONGEST_NAME].encode(errors="replace").decode() or "file"
 
 
 class Attachment(Data):
@@ -49,4 +50,17 @@ class Message:
     decision: Decision | None = None
     """On code that waits for approval. For a change, `text` says what."""
     about: str = ""
-    """For a button: the message whose reply it acts on."""
+    """For a button: the message whose reply it acts on, or that added a term or an analysis."""
+    act: ActKind = ""
+    ticks: dict[str, bool] = field(default_factory=dict)
+    boxes: dict[str, str] = field(default_factory=dict)
+    """With `ticks`, a form as it was filled in."""
+    is_from_link: bool = False
+    place: str = ""
+    """The channel or chat that holds terms and analyses, if it is more than the conversation."""
+    team: str = ""
+
+    @property
+    def is_question(self) -> bool:
+        """Whatever its words. Who has an upload link need not be a member, so gives no commands."""
+        return self.is_from_link or self.act == "adapt"

@@ -1,17 +1,19 @@
 """Put a question to the analyst, within the turn cap, and with its asker's approval if wanted."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from analysis.analyst import Inquiry
 from analysis.checks.doubts import Withheld
 from analysis.checks.runs import Result
 from analysis.model import Model
 from analysis.prompts import recap
-from analysis.results import Note, Problem, Progress, at_hand, current, tables_in
+from analysis.results import Dataset, Note, Problem, Progress, at_hand, current, tables_in
 from analysis.runner import Runner
 from analysis.running import Question
 from analysis.steps import Unapproved
-from bot.conversation import approval, kept
+from analysis.transcript import Transcript
+from bot.conversation import approval, kept, terms
 from bot.conversation.clock import noon
 from bot.conversation.corrections import doubtful_readings
 from bot.conversation.history import exchange
@@ -43,12 +45,13 @@ class Asking:
     max_turns: int
     needs_approval: bool
     persona: Persona
+    terms: list[str]
     conversation: Conversation
     reply: Reply
     progress: Progress
 
-    async def ask(self, message: Message) -> None:
-        asked = Waiting(
+    def question_of(self, message: Message, hint: str = "") -> Waiting:
+        return Waiting(
             id=message.id,
             member=message.member,
             sender=message.sender,
@@ -57,31 +60,51 @@ class Asking:
             question=message.text,
             turns=len(self.conversation.turns),
             files=approval.marks(at_hand(self.conversation.datasets)),
+            hint=hint,
+            periods=message.boxes,
         )
-        if self._may_ask():
-            await self._pursue(asked, self.needs_approval)
 
-    async def decide(self, message: Message) -> None:
-        asked = approval.decided_by(message, self.conversation)
+    async def ask(self, message: Message, hint: str = "") -> None:
+        if self._may_ask():
+            await self._pursue(self.question_of(message, hint), self.needs_approval)
+
+    def settle(self, message: Message) -> Waiting | None:
+        """What is to go on after a decision: nothing, if it was to cancel."""
+        asked, reply = approval.decided_by(message, self.conversation), self.reply
         self.conversation.waiting.remove(asked)
         # A new id, or a second press of Run would approve the next code unseen.
         changes: dict[str, object] = {"id": message.id}
-        if message.decision == "change":
+        if message.decision == "change" and not asked.saved:
             changes["question"] = f"{asked.question}\n{message.text}"
             changes["steps"] = asked.steps.changed(message.text)
         asked = asked.model_copy(update=changes)
-        self.reply.question, self.reply.asker = asked.question, asked.sender
-        if message.decision == "cancel":
-            self.reply.said.append(Note.of("was_cancelled"))
-        elif self._may_ask():
+        reply.command, reply.question = (
+            (asked.question, "") if asked.saved else ("", asked.question)
+        )
+        reply.asker, reply.files, reply.notes = asked.sender, asked.shown, list(asked.notes)
+        if message.decision == "run" or "steps" in changes:
+            return asked
+        reply.said.append(Note.of("was_cancelled"))
+        return None
+
+    async def resume(self, asked: Waiting) -> None:
+        if self._may_ask():
             await self._pursue(asked, needs_approval=True)
+
+    def read_ahead(self, new: list[Dataset]) -> None:
+        if new and self.model.is_local:
+            datasets, now = at_hand(self.conversation.datasets), datetime.now(UTC)
+            start = Question([], datasets, now, self.conversation.new_table_path, self.terms)
+            self.model.read_ahead(
+                Transcript(self.model, self.persona.voice, start, word).messages()
+            )
 
     def _may_ask(self) -> bool:
         """If not, the reply says why."""
         reply = self.reply
         if len(reply.question) > LONGEST_QUESTION:
             reply.problems.append(Note.of("question_too_long", limit=LONGEST_QUESTION))
-        elif len(self.conversation.turns) >= self.max_turns:
+        elif self.conversation.used >= self.max_turns:
             reply.parting, reply.offers = self.persona.lines(reply.language).refusal, ["reset"]
         elif reply.problems:
             # An answer from the other files could pass for an answer from the missing one.
@@ -110,7 +133,12 @@ class Asking:
         datasets = approval.files_of(asked, conversation)
         so_far = exchange(conversation.turns[: asked.turns], asked, current(conversation.datasets))
         question = Question(
-            so_far, datasets, noon(asked.day, asked.zone), conversation.new_table_path
+            so_far,
+            datasets,
+            noon(asked.day, asked.zone),
+            conversation.new_table_path,
+            self.terms,
+            asked.hint,
         )
         inquiry = Inquiry(
             self.model, self.runner, self.persona.voice, question, word, self.progress
@@ -119,7 +147,7 @@ class Asking:
             return await inquiry.answer(asked.steps if needs_approval else None)
         except Unapproved as stop:
             asked = asked.model_copy(update={"steps": stop.steps})
-            self.reply.proposal = approval.propose(asked, stop.code, conversation)
+            self.reply.proposal = approval.propose(asked, stop.code, conversation, self.reply)
             return None
         finally:
             self.reply.model_calls = inquiry.model_calls
@@ -130,6 +158,7 @@ class Asking:
         reply.answer, reply.ideas = answer, ideas.after(answer, tables_in(datasets))
         doubts = doubtful_readings(answer, datasets) + kept.cautions(answer, datasets)
         reply.notes += [] if reply.files else doubts
+        reply.notes += terms.relied_on(self.terms, reply.question, answer)
         reply.notes += kept.carry(result, doubts, self.conversation)
         reply.notes += [] if datasets else [Note.of("no_files")]
         return recap(answer, word)
@@ -142,7 +171,7 @@ class Asking:
         sources = reply.answer.sources if reply.answer else []
         used = " ".join(each.version for each in sources if each.version not in earlier)
         turns.append(Turn(asked.sender, asked.day, asked.question, said, asked.zone, used))
-        if len(turns) == self.max_turns:
+        if self.conversation.used == self.max_turns:
             reply.parting, reply.offers = self.persona.lines(reply.language).closing, ["reset"]
         else:
             reply.offers.append("follow_up")

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from analysis.results import Answer, Problem
 from analysis.runner import Runner
-from bot.exports import pages, script, writing
+from bot.exports import pages, writing
+from bot.exports.entries import entries_of
 from bot.exports.tables import Tables
+from bot.replay import script
 from bot.storage.conversations import Store
 from cards import downloads, report
 from cards.report import Entry
@@ -23,6 +25,9 @@ async def write(
     history = await asyncio.to_thread(store.history, conversation)
     reply = await asyncio.to_thread(store.reply_to, message) if message in history else None
     offered = downloads.names(reply.answer) if reply and reply.answer else []
+    if reply and reply.script and name == downloads.SCRIPT:
+        await asyncio.to_thread((folder / name).write_bytes, reply.script.encode(errors="replace"))
+        return folder / name, name
     if not reply or name not in (*offered, *downloads.REPORT):
         raise Problem("download_gone")
     work = Path(await asyncio.to_thread(tempfile.mkdtemp, dir=folder))
@@ -31,7 +36,7 @@ async def write(
         await _of_answer(reply.answer, tables, target)
         return target, _filename(reply.question, target)
     messages = history[: history.index(message) + 1]
-    entries = await asyncio.to_thread(_entries, store, conversation, messages)
+    entries = await asyncio.to_thread(entries_of, store, conversation, messages)
     await _of_conversation(entries, tables, target)
     first = next(iter(report.file_names(entries)), "")
     return target, _filename(Path(first).stem, target)
@@ -52,21 +57,10 @@ async def _of_conversation(entries: list[Entry], tables: Tables, target: Path) -
     if target.suffix == ".xlsx":
         await writing.write(target, await pages.of_report(entries, tables))
         return
-    text = await asyncio.to_thread(report.html if target.suffix == ".html" else script.of, entries)
+    text = await asyncio.to_thread(
+        report.html if target.suffix == ".html" else script.of_report, entries
+    )
     await asyncio.to_thread(target.write_bytes, text.encode(errors="replace"))
-
-
-def _entries(store: Store, conversation: str, messages: list[str]) -> list[Entry]:
-    """Each question that counted has a turn, in the same order, and the turn has its date."""
-    turns, entries = store.load(conversation).turns, list[Entry]()
-    for reply in map(store.reply_to, messages):
-        if reply is None:  # a reset came in between
-            raise Problem("download_gone")
-        if report.belongs(reply):
-            turn = next((each for each in turns if each.question == reply.question), None)
-            turns = turns[turns.index(turn) + 1 :] if turn else turns
-            entries.append(Entry(len(entries) + 1, reply, turn.day if turn else None))
-    return entries
 
 
 def _filename(subject: str, target: Path) -> str:

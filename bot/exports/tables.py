@@ -16,6 +16,7 @@ from analysis.export.order import Cells, Heading
 from analysis.results import COLUMNS_BEHIND, LONGEST_CELL, Problem, Table, Whole
 from analysis.runner import Runner
 from analysis.sandbox.client import MB, Limits, Stopped
+from cards.content import heading
 from cards.numbers import is_label
 
 log = logging.getLogger(__name__)
@@ -87,5 +88,4 @@ def _is_cut(table: Table) -> bool:
 
 
 def _heading(name: str, unit: str) -> Heading:
-    text = name if unit in name or unit == "%" else f"{name} ({unit})"
-    return Heading(text=text, unit=unit, is_label=is_label(name))
+    return Heading(text=heading(name, unit), unit=unit, is_label=is_label(name))

@@ -12,7 +12,8 @@ from bot.storage.schema import cards, feedback
 from cards import content
 from cards.wording import word
 
-EXPORTED = ("given", "conversation", "reaction", "comment", "question", "answer", "code")
+QUOTED = ("question", "answer", "code")
+EXPORTED = ("given", "conversation", "reaction", "comment", *QUOTED)
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,14 @@ class Cards:
         message = self._find(cards.c.message, conversation=conversation, card=card)
         row = {"given": time.time(), "reaction": reaction, "comment": comment}
         key = {"conversation": conversation, "card": card, "member": digest(member)}
+        row |= self._quoted(message)
         with self.store.engine.begin() as db:
             if not db.execute(feedback.update().filter_by(**key), row).rowcount:
-                db.execute(feedback.insert(), key | row | self._quoted(message))
+                db.execute(feedback.insert(), dict.fromkeys(QUOTED, "") | key | row)
 
     def _quoted(self, message: str | None) -> dict[str, str]:
         if not (reply := self.store.reply_to(message) if message else None):
-            return dict.fromkeys(("question", "answer", "code"), "")
+            return {}
         said = [content.sentence(reply.answer)] if reply.answer else map(word, reply.problems)
         code = reply.answer.code if reply.answer else ""
         return {"question": reply.question, "answer": " ".join(said), "code": code or ""}

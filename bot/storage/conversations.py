@@ -24,7 +24,7 @@ WAITING = TypeAdapter(list[Waiting], config={"defer_build": True})
 
 @dataclass(frozen=True)
 class Turn:
-    """A question that counted, and the assistant's side of it."""
+    """A question, and the assistant's side of it."""
 
     sender: str
     day: date
@@ -33,6 +33,8 @@ class Turn:
     zone: str = ""
     versions: str = ""
     """Of the tables that it used, with spaces between."""
+    is_free: bool = False
+    """It is a step of a replay, and does not count towards the cap."""
 
 
 @dataclass
@@ -46,6 +48,10 @@ class Conversation:
     """Attachments that are never taken in again."""
     options: Options = field(default_factory=Options)
     waiting: list[Waiting] = field(default_factory=list)
+
+    @property
+    def used(self) -> int:
+        return sum(not each.is_free for each in self.turns)
 
     def reset(self) -> None:
         self.epoch += 1
@@ -75,7 +81,7 @@ class Store:
             if row is None:
                 return Conversation(key, folder)
             asked = [
-                Turn(r.sender, r.day, r.question, r.recap, r.zone, r.versions)
+                Turn(r.sender, r.day, r.question, r.recap, r.zone, r.versions, r.is_free)
                 for r in _rows(db, turns, key)
             ]
             datasets = [_dataset(r, folder) for r in _rows(db, files, key)]
@@ -108,8 +114,11 @@ class Store:
                 db.execute(feedback.update().where(feedback.c.conversation == key), quoted)
             _append(db, turns, key, map(asdict, conversation.turns))
             _save_files(db, conversation)
-            row = {"message": message, "conversation": key, "reply": reply.model_dump_json()}
-            db.execute(replies.insert(), row | {"number": _count(db, replies, key)})
+            said = enumerate({message: reply, **reply.more}.items(), _count(db, replies, key))
+            rows = [
+                {"number": n, "message": id, "reply": r.model_dump_json()} for n, (id, r) in said
+            ]
+            db.execute(replies.insert().values(conversation=key), rows)
         self._sweep(conversation)
         if new_epoch:
             database.scrub(self.engine)

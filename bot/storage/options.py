@@ -3,6 +3,7 @@
 from datetime import date
 
 from analysis.data import Data
+from analysis.results import File, Note
 from analysis.steps import Steps
 
 
@@ -33,3 +34,14 @@ class Waiting(Data):
     """How many the conversation had when it was asked."""
     files: list[tuple[str, str]]
     """The version and main table of each that it had then."""
+    hint: str = ""
+    shown: list[File] = []
+    notes: list[Note] = []
+    """With `shown`, what its card said of the files that came with it."""
+    saved: str = ""
+    """The id of a saved analysis, if that is what is to run. The rest are for that."""
+    code: str = ""
+    """A digest of the code that was shown."""
+    periods: dict[str, str] = {}
+    paired: dict[int, str] = {}
+    """The version that stands for each of its files."""

@@ -36,6 +36,7 @@ turns = sa.Table(
     sa.Column("recap", Words, nullable=False),
     sa.Column("zone", sa.Text, nullable=False, server_default=""),
     sa.Column("versions", sa.Text, nullable=False, server_default=""),
+    sa.Column("is_free", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 files = sa.Table(
@@ -70,6 +71,18 @@ inbox = sa.Table(
     sa.Column("payload", sa.Text),
     sa.Column("attachments", sa.Text),
     sa.Column("placeholder", sa.Text),
+)
+
+# Terms and saved analyses. `name` is a digest; the name itself is in `contents`.
+shared = sa.Table(
+    "shared",
+    metadata,
+    sa.Column("place", sa.Text, primary_key=True),
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("team", sa.Text, nullable=False, index=True),
+    sa.Column("added", sa.Float, nullable=False),
+    sa.Column("contents", sa.Text, nullable=False),
 )
 
 # `token` is a digest, so that the database alone opens no link.

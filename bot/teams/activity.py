@@ -6,61 +6,16 @@ botbuilder's own models lose the fields of entities, and its mention remover eat
 import html
 import re
 from datetime import UTC, date, datetime
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import AliasPath, Field, Json
+from pydantic import Field
 
 from bot.conversation.clock import zone_name
 from bot.conversation.message import Attachment, Decision, Message
 from bot.storage.conversations import digest
+from bot.teams.parts import Account, Enclosure, Entity, Press, Rating, Thread
 from bot.teams.wire import Wire, at, valid
 from cards.wording import language_of
-
-
-class Account(Wire):
-    id: str
-    name: str = ""
-    aad_object_id: str = ""
-
-
-class Thread(Wire):
-    id: str
-    conversation_type: str = "personal"
-
-
-class Entity(Wire):
-    type: str = ""
-    text: str = ""
-    locale: str = ""
-    mentioned: str = at("mentioned", "id")
-
-
-class Enclosure(Wire):
-    content_type: str = ""
-    name: str = ""
-    download_url: str = at("content", "downloadUrl")
-
-
-class Press(Wire):
-    """What our cards' buttons send back."""
-
-    action: Literal["ask"] | Decision
-    question: str = ""
-    about: str = ""
-    epoch: int | None = None
-
-
-class Rating(Wire):
-    """What Teams' feedback buttons send."""
-
-    reaction: Literal["like", "dislike"] = Field(
-        validation_alias=AliasPath("actionValue", "reaction")
-    )
-    form: Json[dict[str, Any]] = Field({}, validation_alias=AliasPath("actionValue", "feedback"))
-
-    @property
-    def comment(self) -> str:
-        return str(self.form.get("feedbackText") or "")
 
 
 class Activity(Wire):
@@ -76,6 +31,9 @@ class Activity(Wire):
     local_timezone: str = ""
     locale: str = ""
     members_added: list[Account] = []
+    members_removed: list[Account] = []
+    event: str = at("channelData", "eventType")
+    channel_type: str = at("channelData", "channel", "type")
     selected_channel: str = at("channelData", "settings", "selectedChannel", "id")
     reply_to_id: str = ""
     text: str = ""
@@ -101,8 +59,12 @@ class Activity(Wire):
 
     @property
     def key(self) -> str:
-        # An install brings two activities, which are to get one greeting.
-        return digest(self.conversation_key, "install" if self.is_install else self.id)
+        return digest(self.conversation_key, self.id)
+
+    @property
+    def place_key(self) -> str:
+        """The channel or chat, whichever thread it is."""
+        return self.conversation_key.partition(";")[0]
 
     @property
     def language(self) -> str:
@@ -117,6 +79,21 @@ class Activity(Wire):
         if self.type == "conversationUpdate":
             return any(each.id == self.recipient.id for each in self.members_added)
         return (self.type, self.action) == ("installationUpdate", "add")
+
+    @property
+    def is_removal(self) -> bool:
+        if self.type == "conversationUpdate":
+            return any(each.id == self.recipient.id for each in self.members_removed)
+        return (self.type, self.action) == ("installationUpdate", "remove")
+
+    @property
+    def team_left(self) -> str:
+        """For a removal. The app leaves a private or shared channel by itself."""
+        is_alone = self.event == "channelMemberRemoved" or self.channel_type in (
+            "private",
+            "shared",
+        )
+        return "" if is_alone else self.team
 
     @property
     def rating(self) -> Rating | None:
@@ -134,7 +111,7 @@ class Activity(Wire):
     @property
     def is_for_bot(self) -> bool:
         if self.type != "message":
-            return self.is_install or self.rating is not None
+            return self.is_install or self.is_removal or self.rating is not None
         if self.value and not self.text:
             return self.press is not None
         return self.conversation.conversation_type == "personal" or bool(self._bot_mentions())
@@ -153,6 +130,7 @@ class Activity(Wire):
         return text.replace("\u00a0", " ").strip().lstrip(",:").lstrip()
 
     def message(self, attachments: list[Attachment]) -> Message:
+        press = self.press or Press(action="ask")
         return Message(
             id=self.key,
             conversation=self.conversation_key,
@@ -160,12 +138,18 @@ class Activity(Wire):
             day=self._day(),
             text=self.words,
             attachments=tuple(attachments),
-            epoch=self.press.epoch if self.press else None,
+            epoch=press.epoch,
             zone=zone_name(self.local_timezone, self.local_timestamp),
             language=self.language,
             member=self.sender.id,
             decision=self.decision,
-            about=self.press.about if self.press else "",
+            about=press.about,
+            act=press.act,
+            ticks={name: value.lower() == "true" for name, value in press.inputs("tick").items()},
+            boxes=press.inputs("box"),
+            is_from_link=press.is_from_link,
+            place=self.place_key,
+            team=self.team,
         )
 
     def _day(self) -> date:

@@ -14,13 +14,13 @@ from bot.teams.trust import Peers
 
 JSON_OBJECT = TypeAdapter(dict[str, Any])
 OF_INTEREST = ("message", "invoke", "conversationUpdate", "installationUpdate")
-DOUBLE_PRESS_SECONDS = 10
+ECHO_SECONDS = 10
 
 
 class Endpoint:
     def __init__(self, peers: Peers, queue: Queue) -> None:
         self._peers, self._queue = peers, queue
-        self._pressed: TTLCache[str, str] = TTLCache(10_000, ttl=DOUBLE_PRESS_SECONDS)
+        self._recent: TTLCache[str, str] = TTLCache(10_000, ttl=ECHO_SECONDS)
 
     async def receive(self, request: web.Request) -> web.Response:
         body = await request.read()
@@ -35,15 +35,19 @@ class Endpoint:
         except ValueError:
             raise web.HTTPBadRequest(text="This is not a Bot Framework activity.") from None
         # The permission to read attachments brings every message in the team. Keep none of them.
-        if activity.is_for_bot and not self._is_double_press(activity):
+        if activity.is_for_bot and not self._is_echo(activity):
             await self._queue.submit(activity.key, activity.conversation_key, body.decode())
         return web.json_response({})  # the only body that Teams takes in return for feedback
 
-    def _is_double_press(self, activity: Activity) -> bool:
-        """Each press has an id of its own, so the queue would take both."""
-        if not activity.press:
+    def _is_echo(self, activity: Activity) -> bool:
+        """A double press, like an install, brings two activities with ids of their own."""
+        if not (activity.press or activity.is_install):
             return False
-        who = activity.conversation_key, activity.sender.id, activity.reply_to_id
+        who = (
+            activity.conversation_key,
+            activity.sender.id * bool(activity.press),
+            activity.reply_to_id,
+        )
         return (
-            self._pressed.setdefault(digest(*who, repr(activity.press)), activity.id) != activity.id
+            self._recent.setdefault(digest(*who, repr(activity.press)), activity.id) != activity.id
         )

@@ -10,6 +10,7 @@ from bot.conversation import approval
 from bot.conversation.commands import command_in
 from bot.conversation.core import Core, apology
 from bot.conversation.message import ATTACHMENTS
+from bot.storage import shared
 from bot.storage.cards import Cards
 from bot.storage.conversations import Conversation
 from bot.storage.inbox import Entry, Inbox
@@ -49,6 +50,9 @@ class Turns:
         activity = Activity.model_validate_json(entry.payload or "")
         if activity.is_install:
             await self._greet(activity)
+        elif activity.is_removal:
+            left = activity.place_key, activity.team_left
+            await asyncio.to_thread(shared.clear, self.core.store.engine, *left)
         elif rating := activity.rating:
             who = entry.conversation, activity.reply_to_id, activity.sender.id
             said = rating.reaction, rating.comment[:LONGEST_COMMENT]
@@ -74,9 +78,10 @@ class Turns:
         except Exception:
             log.exception("Message %s could not be handled", entry.key)
             reply = apology(activity.message([]))
-        card = await self.delivery.deliver(activity, card, reply)
-        if card and reply.is_by_model:
-            await asyncio.to_thread(self.cards.note, entry.conversation, card, entry.key)
+        await self._deliver(activity, card, entry.key, reply)
+        for key in reply.followed_by:
+            if step := await asyncio.to_thread(self.core.store.reply_to, key):
+                await self._deliver(activity, None, key, step)
         log.info(
             "Message %s: %s %s, %d model calls, %.2f s",
             entry.key,
@@ -85,6 +90,10 @@ class Turns:
             reply.model_calls,
             time.time() - entry.received,
         )
+
+    async def _deliver(self, activity: Activity, card: str | None, key: str, reply: Reply) -> None:
+        if (card := await self.delivery.deliver(activity, card, reply)) and reply.is_by_model:
+            await asyncio.to_thread(self.cards.note, activity.conversation_key, card, key)
 
     async def _take_over_proposal(self, entry: Entry, activity: Activity) -> str | None:
         """The outcome of a decision replaces the card that asked for it.

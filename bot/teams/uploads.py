@@ -11,10 +11,10 @@ KEPT = {"service_url", "sender", "recipient", "conversation", "locale", "local_t
 
 def return_address(activity: Activity, reply: Reply) -> str:
     """That press, with the question that could not be answered for want of the file."""
-    press = {"action": "ask", "question": reply.question, "epoch": reply.epoch}
+    press = {"action": "ask", "question": reply.question, "epoch": reply.epoch, "isFromLink": True}
     kept = activity.model_dump(mode="json", by_alias=True, include=KEPT | {"local_timestamp"})
     more = {"id": "", "locale": reply.language, "replyToId": activity.parent, "value": press}
-    return json.dumps(kept | more)
+    return json.dumps(kept | more | {"channelData": {"team": {"id": activity.team}}})
 
 
 def question_in(address: str) -> str:

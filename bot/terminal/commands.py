@@ -34,7 +34,7 @@ async def ask(
             if attachments:
                 _introduce(await session.send("", attachments), printer, questions)
             asked = keyboard.questions(questions)
-            return all([printer.show(await session.send(text)) async for text in asked])
+            return all([await session.show(text) async for text in asked])
 
 
 async def inspect(

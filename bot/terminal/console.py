@@ -40,7 +40,7 @@ class Printer:
             print(json.dumps(layout.reply_json(reply, paths)), flush=True)
         else:
             print(layout.reply_text(reply, paths, width()), end="\n\n", flush=True)
-        return reply.status != "failed" and not reply.problems
+        return reply.status != "failed" and not reply.has_problems
 
     def keep(self, source: Path, name: str) -> Path:
         target = self._new_path(Path(name).stem.partition("-")[0], Path(name).suffix)
@@ -80,15 +80,17 @@ class Keyboard:
     """Or a pipe in its place. Nothing is read until a line is wanted."""
 
     def __init__(self) -> None:
-        self._lines = _typed() if sys.stdin.isatty() else _piped()
+        self.has_person = sys.stdin.isatty()
+        self._lines = _typed() if self.has_person else _piped()
+        self.unread: list[str] = []
 
     async def line(self) -> str | None:
-        return await anext(self._lines, None)
+        return self.unread.pop() if self.unread else await anext(self._lines, None)
 
     async def questions(self, given: Sequence[str] | None) -> AsyncIterator[str]:
         for question in given or []:
             yield question.encode(errors="replace").decode()
-        if not given and sys.stdin.isatty():
+        if not given and self.has_person:
             print(say("how_to_leave"), file=sys.stderr)
         while not given and (line := await self.line()) is not None:
             if line.strip():

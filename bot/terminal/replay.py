@@ -2,65 +2,105 @@
 
 import re
 import sys
+import uuid
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
-from analysis.checks import doubts
-from analysis.outcome import MOST_KEPT
-from analysis.results import Dataset, Note, Problem
-from analysis.runner import Runner
+from analysis.results import Dataset, Problem
+from analysis.runner import Runner, digest_of
 from bot import wiring
 from bot.conversation.corrections import Correction, correction_in
-from bot.exports import syntax
-from bot.exports.matching import match
-from bot.exports.plan import Cell, Plan
+from bot.replay import binding, dating, headlines, syntax
+from bot.replay.inputs import Inputs
+from bot.replay.matching import match
+from bot.replay.plan import Cell, Needed, Plan, SeenFile
+from bot.replay.playing import Player
 from bot.settings import Settings
 from bot.terminal.console import Printer
 from bot.terminal.files import by_name, load, require_file
-from cards.reply import Reply
 from cards.terminal import printable
 from cards.wording import say
 
 
-async def run(
-    settings: Settings, script: Path, files: list[Path], said: list[str], printer: Printer
-) -> bool:
-    text, named = _text(script), by_name(files)
-    if syntax.is_report(text):
-        return await _report(settings, syntax.read(text), files, said, printer)
-    # Code copied from a card is indented with no-break spaces.
-    code = re.sub(r"(?m)^[ \u00a0]+", lambda spaces: " " * len(spaces[0]), text)
-    runner = wiring.new_runner(settings, most_cells=wiring.TERMINAL_CELLS)
-    with wiring.scratch() as folder:
-        async with runner.sandbox:
-            datasets = await load(runner, named, said, folder)
-            if unread := [why for each in datasets for why in each.unread]:
-                raise Problem.of(unread[0])
-            reply = await _replay(runner, code, datasets, folder)
-    reply.files = list(datasets) if reply.answer else []
-    return printer.show(reply)
+@dataclass(frozen=True)
+class Replay:
+    settings: Settings
+    files: list[Path]
+    said: list[str]
+    periods: list[str]
+    """Each as OLD=NEW."""
+    printer: Printer
+
+    async def run(self, script: Path) -> bool:
+        text, named = _text(script), by_name(self.files)
+        plan = syntax.read(text) if syntax.is_report(text) else None
+        runner = wiring.new_runner(self.settings, most_cells=wiring.TERMINAL_CELLS)
+        with wiring.scratch() as folder:
+            async with runner.sandbox:
+                if plan:
+                    return await self._show(await self._of_plan(plan, runner, folder), titled=True)
+                datasets = await load(runner, named, self.said, folder)
+                return await self._show(self._of_card(text, datasets, runner, folder), titled=False)
+
+    def _of_card(self, text: str, datasets: list[Dataset], runner: Runner, folder: Path) -> Player:
+        if unread := [why for each in datasets for why in each.unread]:
+            raise Problem.of(unread[0])
+        if self.periods:
+            raise Problem("periods_need_script")
+        # Code copied from a card is indented with no-break spaces.
+        code = re.sub(r"(?m)^[ \u00a0]+", lambda spaces: " " * len(spaces[0]), text)
+        files = dict(enumerate(datasets))
+        # With no question, whatever the code names counts as asked for.
+        cell = Cell(number=1, question=code, sees=[SeenFile(file=n) for n in files], runs=[code])
+        inputs = Inputs(runner, lambda: _new_path(folder), files)
+        return Player(runner, Plan(files=[], cells=[cell]), inputs, _now(), is_new=False)
+
+    async def _of_plan(self, plan: Plan, runner: Runner, folder: Path) -> Player:
+        digests = {path: digest_of(path) for path in self.files}
+        paths = match(plan.files, self.files, digests)
+        given = [each for each in plan.files if each.number in paths]
+        typed = dict(each.partition("=")[::2] for each in self.periods)
+        changes = dating.changes_in(typed, plan) if typed else {}
+        is_new = any(each.digest not in ("", digests[paths[each.number]]) for each in given)
+        loaded = await load(runner, _named(given, paths, is_new), [], folder)
+        files = dict(zip((each.number for each in given), loaded, strict=True))
+        plan = binding.bound(dating.changed(plan, changes) if changes else plan, files)
+        inputs = Inputs(runner, lambda: _new_path(folder), files)
+        await inputs.read_as_in(plan)
+        for words in self.said:
+            await inputs.correct(_reading(words))
+        return Player(runner, plan, inputs, _now(), is_new or bool(changes), changes.values())
+
+    async def _show(self, player: Player, *, titled: bool) -> bool:
+        shown, results = set[Path](), []
+        async for played in player.play():
+            cell, reply = played.cell, played.reply
+            if titled and not self.printer.as_json:
+                print(printable(f"{cell.number}. {cell.question}"), end="\n\n")
+            if played.headline:
+                new = [x for x in player.inputs.of(cell) if not x.is_kept and x.path not in shown]
+                shown.update(each.path for each in new)
+                reply.files = list(new)
+                reply.notes += [why for each in new for why in each.unread]
+                reply.notes += headlines.before(played.headline, cell.was) if player.is_new else []
+            results.append(self.printer.show(reply))
+        return all(results)
 
 
-async def _report(
-    settings: Settings, plan: Plan, files: list[Path], said: list[str], printer: Printer
-) -> bool:
-    paths, corrections = match(plan.files, files), list(map(_reading, said))
-    runner = wiring.new_runner(settings, most_cells=wiring.TERMINAL_CELLS)
-    # Imported here, so that they load while the sandbox does.
-    from bot.exports.inputs import Inputs
-    from bot.exports.playing import play
-
-    for each in plan.files:
-        if (path := paths.get(each.number)) and each.name not in (path.name, str(path)):
-            print(
-                printable(say("script_stands_for", path=str(path), name=each.name)), file=sys.stderr
-            )
-    with wiring.scratch() as folder:
-        async with runner.sandbox:
-            inputs = Inputs(runner, folder)
-            await inputs.load(plan, paths)
-            for correction in corrections:
-                await inputs.correct(correction)
-            return all([_show(*each, printer) async for each in play(runner, plan, inputs)])
+def _named(files: list[Needed], paths: dict[int, Path], is_new: bool) -> list[tuple[str, Path]]:
+    """New files go by their own names, so that no answer seems to be from the old ones."""
+    uses, named = Counter(path.name for path in paths.values()), []
+    for each in files:
+        path = paths[each.number]
+        if path.name != each.name or uses[path.name] > 1:
+            name = each.name if path.name != each.name else f"{each.name} ({each.number})"
+            print(printable(say("script_stands_for", path=str(path), name=name)), file=sys.stderr)
+        named.append(
+            (by_name([path])[0][0] if is_new and uses[path.name] == 1 else each.name, path)
+        )
+    return named
 
 
 def _reading(words: str) -> Correction:
@@ -71,32 +111,12 @@ def _reading(words: str) -> Correction:
     return correction
 
 
-def _show(cell: Cell, reply: Reply, printer: Printer) -> bool:
-    if not printer.as_json:
-        print(printable(f"{cell.number}. {cell.question}"), end="\n\n")
-    return printer.show(reply)
+def _new_path(folder: Path) -> Path:
+    return folder / f"{uuid.uuid4().hex}.arrow"
 
 
-async def _replay(runner: Runner, code: str, datasets: list[Dataset], folder: Path) -> Reply:
-    sinks = [folder / f"kept-{number}" for number in range(MOST_KEPT)]
-    try:
-        outcome = await runner.execute(code, datasets, sinks=sinks)
-    except Problem as problem:
-        return Reply(problems=[problem.note])
-    if outcome.error:
-        return Reply(problems=[Note.of("script_failed", error=outcome.error)])
-    output, findings = outcome.printed.rstrip(), doubts.findings(outcome, code)
-    if spoiling := [each for each in findings if doubts.spoils(each, outcome)]:
-        return Reply(problems=[doubts.note_on(spoiling[0])])
-    cautions = list(map(doubts.note_on, findings))
-    if outcome.is_final:
-        said = [Note.of("script_printed", output=output)] if output else []
-        return Reply(said=said, answer=outcome.answer(code, datasets, cautions))
-    if not output:
-        return Reply(problems=[Note.of("script_no_result")])
-    return Reply(
-        answer=outcome.model_copy(update={"text": output}).answer(code, datasets, cautions)
-    )
+def _now() -> datetime:
+    return datetime.now().astimezone()
 
 
 def _text(script: Path) -> str:

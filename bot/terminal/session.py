@@ -30,12 +30,21 @@ class Session:
     keyboard: Keyboard
     printer: Printer
 
+    async def show(self, text: str) -> bool:
+        """False if any of its replies is a failure."""
+        reply = await self.send(text)
+        shown = [self.printer.show(each) for each in [reply, *reply.more.values()]]
+        return all(shown)
+
     async def send(self, text: str, attachments: Sequence[Attachment] = ()) -> Reply:
         reply = await self._handle(_message(text, attachments))
         while proposal := reply.proposal:
             print(layout.proposal_text(proposal), file=sys.stderr)
             words, calls = await self.keyboard.line(), reply.model_calls
             decision = _decision(words)
+            if words and decision == "change" and not self.keyboard.has_person:
+                self.keyboard.unread.append(words)  # it was written before the code was seen
+                decision = "cancel"
             pressed = _message(words or "" if decision == "change" else "")
             reply = await self._handle(replace(pressed, decision=decision, about=proposal.id))
             reply.model_calls += calls

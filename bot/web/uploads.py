@@ -16,6 +16,7 @@ from bot.conversation.clock import zone_name
 from bot.conversation.message import Attachment, Decision, Message, file_name
 from bot.storage.spool import spool
 from bot.web.chat import CONVERSATION
+from cards.reply import ActKind
 from cards.wording import say, spoken
 
 
@@ -33,6 +34,9 @@ class Posted(Data):
     epoch: int | None = None
     decision: Decision | None = None
     about: str = ""
+    act: ActKind = ""
+    ticks: dict[str, bool] = {}
+    boxes: dict[str, str] = {}
     files: list[Announced] = []
 
 
@@ -50,8 +54,8 @@ async def read(request: web.Request, key: str, folder: Path, limit_mb: int) -> M
     except OSError as error:
         raise web.HTTPInsufficientStorage(text=say("system_refused", why=str(error))) from None
     said = Message(key, CONVERSATION, "", posted.day, posted.text.strip(), tuple(attachments))
-    said = replace(said, zone=zone_name(posted.zone), language=spoken())
-    return replace(said, epoch=posted.epoch, decision=posted.decision, about=posted.about)
+    pressed = posted.model_dump(exclude={"day", "zone", "text", "files"})
+    return replace(said, zone=zone_name(posted.zone), language=spoken(), **pressed)
 
 
 @dataclass(frozen=True)

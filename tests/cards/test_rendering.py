@@ -34,7 +34,10 @@ def test_every_kind_of_card_is_valid_and_fits_both_widths(show, chat, model):
     model.will_say(BY_REGION)
     chat.decide(chat.ask("which region?"), "Run")
     chat.event(type="installationUpdate", action="add")
-    for text in ("report", "download"):
+    for text in ("report", "download", "remember a = b", "terms", "save it_all", "saved"):
+        chat.ask(text)
+    chat.decide(chat.ask("run it_all"), "Run")
+    for text in ("approve off", "help"):
         chat.ask(text)
     for card in (card for post in chat.posts() for card in post.cards):
         for width in (DESKTOP, PHONE):

@@ -13,9 +13,9 @@ import pytest
 
 import cards
 from analysis.results import Problem
-from bot.exports import syntax
-from bot.exports.matching import match
-from bot.exports.plan import Needed
+from bot.replay import syntax
+from bot.replay.matching import match
+from bot.replay.plan import Needed
 from cards.wording import LANGUAGES, speaking
 from tests.samples import BY_REGION_CODE, FILES, SALES
 from tests.standins.model import python
@@ -129,7 +129,7 @@ def test_files_are_matched_by_name_and_then_in_order(needed, given, matched):
         for number, name in enumerate(needed.split())
     ]
     try:
-        found = match(files, list(map(Path, given.split())))
+        found = match(files, list(map(Path, given.split())), {})
         assert " ".join(str(found[number]) for number in sorted(found)) == matched
     except Problem as problem:
         assert problem.note.key == matched

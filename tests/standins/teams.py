@@ -1,6 +1,7 @@
 """Teams as its members use it: post, attach, press a button, and read the card that comes back."""
 
 import base64
+import copy
 import itertools
 import uuid
 from urllib.parse import quote
@@ -46,6 +47,13 @@ class Card:
         return {button["title"]: button["data"] for button in self.all("Action.Submit")}
 
     @property
+    def inputs(self):
+        """As Teams would send them, untouched."""
+        return {
+            x["id"]: x.get("value", "") for x in self.all("Input.Toggle") + self.all("Input.Text")
+        }
+
+    @property
     def links(self):
         return {button["title"]: button["url"] for button in self.all("Action.OpenUrl")}
 
@@ -70,8 +78,8 @@ class Chat:
         assert self.send(activity).status_code == 200
         return activity
 
-    def press(self, card, title, **inputs):
-        activity = self._activity("Member B") | {"id": f"f:{uuid.uuid4()}"}
+    def press(self, card, title, sender="Member B", **inputs):
+        activity = self._activity(sender) | {"id": f"f:{uuid.uuid4()}"}
         activity |= {"value": card.buttons[title] | inputs, "replyToId": f"press-{next(_ids)}"}
         assert self.send(activity).status_code == 200
         return self.reply_to({"id": activity["replyToId"]})
@@ -192,6 +200,7 @@ class Thread(GroupChat):
         self.id = channel
         self.channel_data |= {"team": {"id": f"19:{team}@thread.tacv2"}, "channel": {"id": channel}}
         cloud.connector.teams[f"19:{team}@thread.tacv2"] = group
+        self.group = group
         self._channel = f"/teams/{group}/channels/{channel}"
         self.folder_url = f"{SITE}/Shared Documents/Forecasts"
         drive = "b!site"
@@ -204,6 +213,12 @@ class Thread(GroupChat):
             "webUrl": quote(self.folder_url, safe=":/"),
             "parentReference": {"driveId": drive},
         }
+
+    def sibling(self):
+        """Another thread of the same channel."""
+        other = copy.copy(self)
+        other.id, other._root = self.id.partition(";")[0], None
+        return other
 
     def _message_path(self, activity):
         if self._root is None:

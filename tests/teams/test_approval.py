@@ -110,6 +110,12 @@ def test_code_runs_on_the_files_that_it_was_shown_for(thread, model):
     assert "A file has changed" in stale.text and stale.buttons["Try again"]["question"] == "total?"
 
 
+def test_the_answer_repeats_what_the_plan_said_of_its_file(thread, model):
+    card = propose(thread, model, files={"sales.csv": b"item,revenue\na,1\nb,2\nc,4\nTotal,7\n"})
+    answer = thread.decide(card, "Run").text
+    assert "is 7.00" in answer and "total row" in answer and "replaces the earlier" in answer
+
+
 def test_a_reset_voids_what_waits_and_keeps_approval_on(thread, model):
     card = propose(thread, model)
     thread.ask("reset")

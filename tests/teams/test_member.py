@@ -13,6 +13,7 @@ from tests.standins.cloud import wait_for
 from tests.standins.identity import TENANT
 from tests.standins.model import python
 from tests.standins.teams import BOT, Card, Chat, GroupChat, Thread
+from tests.tables.files import ROWS, Page, xlsx
 
 
 @pytest.mark.parametrize("kind", [Chat, GroupChat, Thread])
@@ -68,6 +69,25 @@ def test_the_file_that_was_replaced_is_at_hand_but_never_counted_in(chat, model)
     assert changed.rows[1:] == [["7,151.00"], ["5.50"]] and "sales.csv (earlier)" in changed.text
     assert "before it was replaced" in model.requests[0][0]["content"]
     assert "I also have sales.csv (earlier)" in chat.ask("files").text
+
+
+def test_a_correction_holds_for_both_versions_and_the_same_bytes_replace_nothing(chat, model):
+    days = b"day,n\n01/02/2026,1\n03/02/2026,2\n"
+    months = python("[t.day.dt.month.sum() for t in (tables['d.csv (earlier)'], df)]")
+    chat.ask("", {"d.csv": days})
+    chat.ask("", second := {"d.csv": days + b"05/02/2026,3\n"})
+    chat.ask("read with day first")
+    model.will_say(months, months)
+    assert chat.ask("months?", second).rows[1:] == [["4"], ["6"]]
+    third = chat.ask("months?", {"d.csv": days + b"05/06/2026,3\n"})
+    assert third.rows[1:] == [["6"], ["10"]] and "as you corrected" in third.text
+
+
+def test_a_sheet_that_was_chosen_stays_the_main_table(chat, model):
+    chat.ask("", {"b.xlsx": xlsx(A=Page([*ROWS, *ROWS[1:]]), B=Page(ROWS))})
+    chat.ask("read B as the main table")
+    model.will_say(python("len(df)"))
+    assert "b.xlsx/B" in chat.ask("rows?", {"b.xlsx": xlsx(A=Page(ROWS), B=Page(ROWS[:-1]))}).text
 
 
 def rate(place, card, reaction, comment):
@@ -138,7 +158,17 @@ def test_fixed_texts_follow_each_senders_locale(thread, model, locale, reset, co
         *((each, "reset") for each in ["リセットしてください。", "초기화", "초기화해 줘"]),
         *((each, "approve on") for each in ["/Approve  ON", "承認オン", "승인 켜기"]),
         ("파일삭제", "forget"),
-        ("ペルソナ　Gilgamesh", "persona gilgamesh"),
+        ("ペルソナ　Gilgamesh", "persona Gilgamesh"),
+        ("Remember that VAT is 19%.", "remember VAT is 19%."),
+        ("覚えて：年度は4月始まり", "remember 年度は4月始まり"),
+        ('Save as "Monthly sales".', "save Monthly sales"),
+        ("/run Monthly", "run Monthly"),
+        ("forget?", None),
+        ("Persona breakdown?", None),
+        ("ペルソナ ごとの売上を教えて", None),
+        ("remember the first chart? Make it a pie", None),
+        ("save the cleaned table", None),
+        ("run a regression", None),
         ("reset the index", None),
         ("report sales by region", None),
         ("approve on time or late?", None),

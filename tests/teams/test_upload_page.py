@@ -93,6 +93,13 @@ def test_a_refused_upload_keeps_the_link_and_the_question(chat, bot, files, caus
     assert "6 rows" in upload(chat, link, FILES).text
 
 
+def test_the_page_gives_no_commands(chat, model):
+    chat.ask("", FILES)
+    model.will_say("Forget what?")
+    assert "Forget what?" in upload(chat, chat.ask("upload").links[OPEN], FILES, "forget").text
+    assert "sales.csv" in chat.ask("files").text
+
+
 def test_half_a_file_is_not_taken(chat, bot):
     link = chat.ask("upload").links[OPEN]
     half = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\nn\n1\n2'

@@ -46,7 +46,7 @@ def visit(browser, cloud):
 @pytest.fixture
 def page(visit, site):
     page = visit(site)
-    page.get_by_role("textbox").fill("forget")
+    page.locator("textarea").fill("forget")
     page.keyboard.press("Enter")
     expect(page.locator(".turn").last).to_contain_text("deleted my copy")
     expect(page.locator(".turn")).to_have_count(1)

@@ -32,7 +32,7 @@ def drop(page, files):
 
 
 def say(page, text):
-    page.get_by_role("textbox").fill(text)
+    page.locator("textarea").fill(text)
     page.keyboard.press("Enter")
 
 

@@ -108,12 +108,18 @@ function isEnter(event) {
   return event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229;
 }
 
+function filledIn(form) {
+  const values = (type, property) =>
+    Object.fromEntries([...form.querySelectorAll(`[type=${type}]`)].map((x) => [x.name, x[property]]));
+  return form && { ticks: values("checkbox", "checked"), boxes: values("text", "value") };
+}
+
 function press(button) {
   if (button.dataset.decide) return decide(button, button.dataset.decide);
-  const { say, epoch, choose, confirm: warning } = button.dataset;
+  const { say, epoch, act, about, choose, confirm: warning } = button.dataset;
   if (choose !== undefined) return chooser.click();
   if (warning && $(".answer") && !confirm(warning)) return;
-  if (say) send({ text: say, epoch });
+  if (say || act) send({ text: say, epoch, act, about, ...filledIn(button.closest(".form")) });
   // The button may be about to go. On a touch screen, the keyboard would cover the reply.
   if (matchMedia("(pointer: fine)").matches) box.focus();
 }
@@ -135,9 +141,9 @@ box.addEventListener("keydown", (event) => {
   ask();
 });
 log.addEventListener("keydown", (event) => {
-  if (!(isEnter(event) && event.target.matches("input"))) return;
+  if (!(isEnter(event) && event.target.matches("[type=text]"))) return;
   event.preventDefault();
-  decide(event.target, "change");
+  press([...event.target.closest("div").querySelectorAll("button")].at(-1));
 });
 document.addEventListener("dragover", (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;

@@ -1,16 +1,24 @@
 """Decide which of the files that were passed stands for each that a script needs."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from analysis.results import Problem
-from bot.exports.plan import Needed
+from bot.replay.plan import Needed
 
 
-def match(files: Sequence[Needed], paths: Sequence[Path]) -> dict[int, Path]:
-    """By name where that says which; the rest in order, if just as many are left of each."""
-    wanted = _wanted(files, paths)
+def match(
+    files: Sequence[Needed], paths: Sequence[Path], digests: Mapping[Path, str]
+) -> dict[int, Path]:
+    """By name where that says which; the rest in order, if just as many are left of each.
+
+    If all are the very files of the first time, their contents say which is which.
+    """
+    wanted, by_digest = _wanted(files, paths), {digest: path for path, digest in digests.items()}
+    same = {each.number: by_digest[each.digest] for each in files if each.digest in by_digest}
+    if set(same.values()) == set(paths) and all(x.number in same for x in files if not x.optional):
+        return same
     found, left = dict[int, Path](), list(paths)
     for name in dict.fromkeys(each.name for each in wanted):
         versions = [each.number for each in wanted if each.name == name]

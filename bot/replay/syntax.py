@@ -7,9 +7,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from analysis.results import Problem
-from bot.exports.plan import Cell, Needed, Plan
+from bot.replay.plan import Cell, Needed, Plan
 
 FIRST_LINE = "#: sheetmate report 1"
+LINE_EACH = ("terms", "sees", "needs", "was")
 THEN = "# %% then"
 _START = re.compile(r"# %% (\d{1,9})\s*")
 # A line of code that looks like one of ours gains a hash sign, and loses it when it is read.
@@ -27,13 +28,13 @@ def directive(name: str, value: object) -> str:
     return f"#: {name} {''.join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)}"
 
 
-def cell_lines(cell: Cell, remarks: list[str]) -> list[str]:
+def cell_lines(cell: Cell, remark: str) -> list[str]:
     lines = [f"# %% {cell.number}"]
     fields = cell.model_dump(mode="json", exclude_defaults=True, exclude={"number", "runs"})
     for name, value in fields.items():
-        lines += [directive(name, each) for each in (value if name == "sees" else [value])]
+        lines += [directive(name, each) for each in (value if name in LINE_EACH else [value])]
     runs = [_LOOKALIKE.sub("#", re.sub(r"\r\n?", "\n", code)) for code in cell.runs]
-    return [*lines, *map(comment, remarks), "", f"\n\n{THEN}\n".join(runs)]
+    return [*lines, *[comment(remark)] * bool(remark), "", f"\n\n{THEN}\n".join(runs)]
 
 
 def is_report(text: str) -> bool:
@@ -61,7 +62,7 @@ def _needed(number: int, line: str) -> Needed:
 
 
 def _cell(lines: list[tuple[int, str]], files: list[Needed]) -> Cell:
-    fields: dict[str, Any] = {"number": int(lines[0][1][5:]), "sees": [], "runs": [""]}
+    fields: dict[str, Any] = {"number": int(lines[0][1][5:]), "runs": [""]}
     runs: list[list[str]] = [[]]
     for number, line in lines[1:]:
         if line.startswith("#:"):
@@ -79,7 +80,7 @@ def _take(fields: dict[str, Any], number: int, line: str, files: list[Needed]) -
     name, _, text = line[2:].strip().partition(" ")
     try:
         value = json.loads(text)
-        fields[name] = [*fields[name], value] if name == "sees" else value
+        fields[name] = [*fields.get(name, []), value] if name in LINE_EACH else value
         Cell(**fields)
     except (ValueError, RecursionError):
         raise Problem("script_bad_line", line=number) from None

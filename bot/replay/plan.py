@@ -1,6 +1,8 @@
-"""What a report's script says: the files that it needs, and a cell for each answer."""
+"""What a script or a saved analysis holds: the files that it needs, and a cell for each answer."""
 
+import hashlib
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -8,6 +10,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from analysis import choices as known
 from analysis.data import Data
+from analysis.results import Dataset, Input, Need
 
 Part = Literal["text", "value", "table", "charts"]
 
@@ -21,6 +24,8 @@ class Needed(Directive):
 
     number: int
     name: str
+    digest: str = ""
+    """Of the file that the answers were first worked out on."""
     optional: bool = False
     """It was at hand, but no answer read it."""
 
@@ -47,17 +52,41 @@ class SeenKept(Directive):
     earlier: bool = False
 
 
+class Headline(Directive):
+    """An answer in one line: a sentence or figure, its highest group, or its size."""
+
+    text: str = ""
+    highest: str = ""
+    rows: int | None = None
+    value: float | None = None
+    day: str
+    source: str
+    key: str
+    """The same for the same code on the same files."""
+
+
 class Cell(Directive):
     number: int
     question: str = ""
+    terms: list[str] = []
     today: datetime | None = None
     sees: list[SeenFile | SeenKept] = []
     main: str | None = None
+    needs: list[Need] = []
     without: list[Part] = []
     """What the checks took out of the answer, as it was typed and not computed."""
+    copied: list[str] = []
+    """Figures in the code that came from an earlier result."""
+    was: list[Headline] = []
+    """The last runs', oldest first."""
     runs: list[str] = Field(min_length=1)
 
 
 class Plan(Directive):
     files: list[Needed]
     cells: list[Cell]
+
+
+def key_of(runs: list[str], files: Sequence[Dataset | Input]) -> str:
+    digests = sorted(each.digest for each in files if each.digest)
+    return hashlib.sha256(repr((runs, digests)).encode()).hexdigest()[:12]

@@ -1,0 +1,170 @@
+"""`run NAME`: repeat a saved analysis on this conversation's files, with no model."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from analysis import choices
+from analysis.needs import days_of
+from analysis.prompts import recap
+from analysis.results import Dataset, Note, Problem, tables_in
+from bot.conversation import approval, kept
+from bot.conversation.clock import noon
+from bot.conversation.corrections import doubtful_readings, load_and_keep
+from bot.conversation.files import described
+from bot.conversation.questions import Asking
+from bot.replay import binding, dating, headlines, pairing
+from bot.replay.inputs import Inputs
+from bot.replay.periods import Period
+from bot.replay.plan import Plan, SeenFile
+from bot.replay.playing import Played, Player
+from bot.storage.conversations import Turn, digest
+from bot.storage.options import Waiting
+from bot.storage.shared import Analysis, Shelf
+from cards.reply import Act, Form, Item
+from cards.wording import clip, word
+
+OF_PERIODS = ("replay_outside", "replay_unsure")
+
+
+@dataclass(frozen=True)
+class Repeating:
+    asking: Asking
+    shelf: Shelf[Analysis]
+    asked: Waiting
+    """Who wants it, and with which periods."""
+
+    async def run(self, analysis: Analysis, new: list[Dataset], *, is_approved: bool) -> None:
+        conversation, reply = self.asking.conversation, self.asking.reply
+        changes = dating.changes_in(self.asked.periods, analysis.plan)
+        plan = dating.changed(analysis.plan, changes)
+        files = (
+            self._approved_files()
+            if is_approved
+            else pairing.paired(plan, conversation.datasets, new)
+        )
+        if lacking := [x.name for x in plan.files if not x.optional and x.number not in files]:
+            raise Problem("replay_lacks_files", name=analysis.name, files=", ".join(lacking))
+        is_new = any(files[x.number].digest != x.digest for x in plan.files if x.number in files)
+        plan = binding.bound(plan, files)
+        if self._must_wait(analysis, plan, files, is_approved):
+            return
+        files = {number: await self._as_saved(plan, number, file) for number, file in files.items()}
+        names = ", ".join(each.name for each in files.values())
+        reply.said.append(Note.of("replayed", name=analysis.name, files=clip(names, 300)))
+        reply.notes += [] if is_new else [Note.of("replay_same_file", day=str(analysis.day))]
+        inputs = Inputs(self.asking.runner, conversation.new_table_path, files)
+        now = noon(self.asked.day, self.asked.zone)
+        player = Player(
+            self.asking.runner, plan, inputs, now, is_new or bool(changes), changes.values()
+        )
+        steps = [self._take(each, analysis) async for each in player.play()]
+        reply.form = self._form(analysis, changes, files)
+        await asyncio.to_thread(self._remember, analysis, steps)
+
+    def _must_wait(
+        self, analysis: Analysis, plan: Plan, files: Mapping[int, Dataset], is_approved: bool
+    ) -> bool:
+        code = "\n\n".join(code for cell in plan.cells for code in cell.runs)
+        if is_approved and digest(code) != self.asked.code:
+            raise Problem("analysis_changed")
+        if is_approved or not self.asking.needs_approval:
+            return False
+        paired = {number: file.path.stem for number, file in files.items()}
+        changes = {"saved": analysis.id, "code": digest(code), "paired": paired}
+        proposal = approval.propose(
+            self.asked.model_copy(update=changes), code, self.asking.conversation, self.asking.reply
+        )
+        tables = [table.name for table in tables_in(files.values())]
+        shown = {"sentence": "", "tables": tables, "columns": [], "saved": analysis.name}
+        self.asking.reply.proposal = proposal.model_copy(update=shown)
+        return True
+
+    def _approved_files(self) -> dict[int, Dataset]:
+        conversation = self.asking.conversation
+        approval.files_of(self.asked, conversation)
+        versions = {each.path.stem: each for each in conversation.datasets}
+        if not versions.keys() >= set(self.asked.paired.values()):
+            raise Problem("files_changed")
+        return {number: versions[version] for number, version in self.asked.paired.items()}
+
+    async def _as_saved(self, plan: Plan, number: int, file: Dataset) -> Dataset:
+        """Read as the first file was, except where someone has corrected this one."""
+        seen = (x for cell in plan.cells for x in cell.sees if isinstance(x, SeenFile))
+        chosen = dict(next((each.choices for each in seen if each.file == number), {}))
+        for name, made in file.choices.items():
+            for choice in made:
+                chosen[name] = choices.with_choice(chosen.get(name, []), choice)
+        if chosen == file.choices:
+            return file
+        conversation, reply = self.asking.conversation, self.asking.reply
+        target = conversation.new_table_path()
+        new = await load_and_keep(self.asking.runner, file.name, file.original, target, chosen)
+        conversation.datasets[conversation.datasets.index(file)] = new
+        reply.files = [described([new])[0] if x.name == new.name else x for x in reply.files]
+        made = sorted({choice for each in chosen.values() for choice in each})
+        reply.notes.append(Note.of("replay_read_with", choice=", ".join(made)).about(file.name))
+        return new
+
+    def _take(self, played: Played, analysis: Analysis) -> Played:
+        """An answered step becomes a reply and a turn of its own, which can be followed up."""
+        conversation, cell, reply = self.asking.conversation, played.cell, played.reply
+        label = clip(cell.question, 150)
+        if not (played.result and played.headline):
+            adapt = Act(
+                title=Note.of("adapt"),
+                words=cell.question if cell.question == label else "",
+                act="adapt",
+                about=f"{analysis.id} {cell.number}",
+            )
+            acts = [] if all(each.key in OF_PERIODS for each in reply.problems) else [adapt]
+            self.asking.reply.items.append(Item(label=label, problems=reply.problems, acts=acts))
+            return played
+        answer, before = played.result.answer, headlines.before(played.headline, cell.was)
+        doubts = doubtful_readings(answer, conversation.datasets)
+        reply.notes += doubts + kept.carry(played.result, doubts, conversation)
+        reply.asker, reply.language = self.asked.sender, self.asking.reply.language
+        item = Item(
+            label=label,
+            text=headlines.now(played.headline),
+            cautions=answer.cautions[:2],
+            notes=before,
+        )
+        self.asking.reply.items.append(item)
+        reply.downloads_of = digest(self.asked.id, str(cell.number))
+        self.asking.reply.more[reply.downloads_of] = reply
+        self.asking.reply.followed_by.append(reply.downloads_of)
+        used, said = " ".join(each.version for each in answer.sources), recap(answer, word)
+        who = self.asked.sender, self.asked.day
+        conversation.turns.append(
+            Turn(*who, cell.question, said, self.asked.zone, used, is_free=True)
+        )
+        return played
+
+    def _form(
+        self, analysis: Analysis, changes: Mapping[Period, Period], files: Mapping[int, Dataset]
+    ) -> Form | None:
+        """Each box holds what was just used, or else where the period would stand in this file."""
+        needs = [need for cell in analysis.plan.cells for need in cell.needs]
+        named = {name for need in needs for name in need.types}
+        old = dating.span([need.days for need in needs])
+        new = dating.span([days_of(table, named) for table in tables_in(files.values())])
+        boxes = {
+            str(each): str(changes.get(each) or (each.moved(old, new) if old and new else each))
+            for each in dating.in_plan(analysis.plan)
+        }
+        act = Act(title=Note.of("run_with_periods"), words=f"/run {analysis.name}")
+        return Form(boxes=boxes, act=act) if boxes else None
+
+    def _remember(self, analysis: Analysis, steps: list[Played]) -> None:
+        """It is read again, as another thread may have changed or deleted it meanwhile."""
+        if not (fresh := self.shelf.with_id(analysis.id)):
+            return
+        lines = {each.cell.number: each.headline for each in steps if each.headline}
+        cells = [
+            cell.model_copy(update={"was": headlines.added(lines[cell.number], cell.was)})
+            if cell.number in lines
+            else cell
+            for cell in fresh.plan.cells
+        ]
+        self.shelf.put(fresh.model_copy(update={"plan": Plan(files=fresh.plan.files, cells=cells)}))

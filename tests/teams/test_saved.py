@@ -1,0 +1,234 @@
+"""`save`, `saved` and `run`. The shared bot allows three questions and three files."""
+
+import io
+import json
+
+import pandas as pd
+import pytest
+
+from tests.samples import BY_REGION, TOTAL
+from tests.standins.cloud import wait_for
+from tests.standins.model import python
+from tests.standins.teams import Card, Thread
+from tests.tables.files import Page, xlsx
+
+ADAPT, AGAIN = "Have the model adapt it", "Run with these periods"
+
+
+def export(month, regions=("North", "West"), columns="date region units revenue"):
+    days = pd.date_range(f"2026-{month:02}-01", periods=pd.Period(f"2026-{month}").days_in_month)
+    rows = [
+        {
+            "date": day,
+            "region": regions[n % len(regions)],
+            "units": n % 7,
+            "revenue": month * 100.5 + n,
+        }
+        for n, day in enumerate(days)
+    ]
+    return pd.DataFrame(rows)[columns.split()].to_csv(index=False).encode()
+
+
+MARCH, APRIL = {"march.csv": export(3)}, {"april.csv": export(4)}
+
+
+def saved(thread, model, *codes, files=MARCH):
+    thread.ask("", files)
+    for number, code in enumerate(codes):
+        model.will_say(code if code.startswith("```") else python(code))
+        thread.ask(f"question {number}")
+    return thread.ask("save monthly")
+
+
+def test_a_team_saves_march_and_a_colleague_gets_april(thread, model, sheetmate, tmp_path):
+    thread.ask("remember our fiscal year starts in April")
+    quarters = 'df.groupby(df["date"].dt.to_period("Q-MAR").astype(str))["revenue"].sum()'
+    model.will_say(python("df.units.mean()"), BY_REGION, python(f"# term 1\n{quarters}.iloc[0]"))
+    thread.ask("a false start", MARCH), thread.ask("which region?"), thread.ask("this quarter?")
+    card = thread.ask("save Monthly sales")
+    assert "3 questions" in card.text and "No rows are saved" in card.text
+    unticked = card.inputs | {"tick:1": "false"}
+    assert "Only Member A" in thread.press(card, "Update", **unticked).text
+    assert "2 questions" in thread.press(card, "Update", "Member A", **unticked).text
+    thread.ask("forget")
+
+    april, new = thread.sibling(), export(4, ("North", "West", "East"), "revenue units region date")
+    offer = april.ask("", {"april.csv": new}, sender="Member B")
+    summary = april.press(offer, "Run “Monthly sales”").text
+    frame, march = (pd.read_csv(io.BytesIO(each)) for each in (new, MARCH["march.csv"]))
+    totals = frame.groupby("region").revenue.sum().sort_values(ascending=False)
+    assert f"{totals.index[0]} sold most: {totals.iloc[0]:,.2f}." in summary
+    assert f"\n{frame.revenue.sum():,.0f}\n" in summary and "Previous run (march.csv, " in summary
+    assert (
+        f"{march.revenue.sum():,.2f} ({frame.revenue.sum() / march.revenue.sum() - 1:+.1%}"
+        in summary
+    )
+    assert "false start" not in summary and "0 of 3" in april.ask("help").text
+    by_region, quarter = (
+        Card(post.cards[-1]) for post in april.posts() if "entities" in post.activity
+    )
+    assert by_region.rows[1:] == [[name, f"{total:,.0f}"] for name, total in totals.items()]
+    assert by_region.charts and "From april.csv" in by_region.text and "march" not in by_region.text
+    assert "Your term: “our fiscal year" in quarter.text
+    assert "East" in thread.bot.get(by_region.links["Table (CSV)"]).text
+
+    may, renamed = thread.sibling(), export(5).replace(b"revenue", b"net sales")
+    stopped = may.ask("run monthly SALES", {"may.csv": renamed})
+    assert (
+        "no column “revenue”, so this step did not run. New in this file: “net sales”"
+        in stopped.text
+    )
+    assert len(model.requests) == 3
+    model.will_say(python("df['net sales'].sum()"))
+    assert "16,042.50" in may.press(stopped, ADAPT).text
+    assert quarters in model.requests[3][-1]["content"]
+
+    link = may.press(may.ask("saved"), "Script").links["Script"]
+    (tmp_path / "analysis.py").write_bytes(thread.bot.get(link).content)
+    (tmp_path / "june.csv").write_bytes(export(6)), (tmp_path / "may.csv").write_bytes(renamed)
+    done = sheetmate("run", "analysis.py", "june.csv", "--json")
+    line = json.loads(done.stdout.splitlines()[1])
+    assert (
+        line["value"] == 18525 and "From june.csv" in line["text"] and "(april.csv" in line["text"]
+    )
+    done = sheetmate("run", "analysis.py", "may.csv")
+    assert done.returncode == 1 and "no column “revenue”" in done.stdout
+
+
+def test_a_period_outside_the_new_file_stops_its_step_until_it_is_changed(thread, model):
+    dated = """x = df[df.date.between("2026-03-01", "2026-03-31")].units.sum()
+answer(f"{x} units in March", value=x)"""
+    assert list(saved(thread, model, dated, TOTAL).inputs.values())[2:] == [
+        "March",
+        "2026-03-01",
+        "2026-03-31",
+    ]
+    april = thread.sibling()
+    first = april.ask("run monthly", APRIL)
+    assert (
+        "this file runs from 2026-04-01 to 2026-04-30" in first.text
+        and "units in" not in first.text
+    )
+    assert "The total is 12,495.00." in first.text and ADAPT not in first.buttons
+    assert list(first.inputs.values()) == ["April", "2026-04-01", "2026-04-30"]
+
+    assert "cannot put" in april.press(first, AGAIN, **{"box:March": "'); import os #"}).text
+    assert "Not run" in april.press(first, AGAIN, **first.inputs | {"box:March": "June"}).text
+    second = april.press(first, AGAIN, **first.inputs).text
+    assert "85 units in April" in second and second.count("Previous run (march.csv") == 2
+
+
+@pytest.mark.parametrize(
+    ("code", "new", "said"),
+    [
+        ("df.iloc[:, 2].sum()", export(4, columns="revenue region date units"), "\n85\n"),
+        ("df.units.sum()", export(4).replace(b",3,", b",few,"), "“units” now holds text"),
+        ("df[df.revenue > 316.5].units.sum()", export(4), "the figure 316.5"),
+        ("df[df.region == 'West'].units.sum()", export(4, ["North"]), "No row has “West”"),
+        (
+            "df[df.region.isin(['North', 'West'])].units.sum()",
+            export(4, ["North", "East"]),
+            "“East”",
+        ),
+        (
+            "df[df.date.dt.month == 3].units.sum()",
+            export(3) + export(4).partition(b"\n")[2],
+            "still says March",
+        ),
+        ("df.units.sum()", export(3), "not new figures"),
+        ("df.units.sum()", export(3, ["South"]), "same dates as when it was saved"),
+        ("answer(f'{df.units.sum()} in FY2025')", export(4), "Confirm or change"),
+    ],
+    ids=[
+        "reordered",
+        "retyped",
+        "copied",
+        "absent",
+        "new value",
+        "longer",
+        "same",
+        "resent",
+        "fiscal",
+    ],
+)
+def test_what_a_new_file_may_do_to_saved_code(chat, model, code, new, said):
+    chat.ask("", MARCH)
+    model.will_say(python(code))
+    chat.ask("in FY2025?" if "FY" in code else "how many?")
+    chat.ask("save monthly")
+    assert said in chat.ask("run monthly", {"new.csv": new}).text
+
+
+def test_a_winner_that_was_typed_after_a_look_is_not_repeated(chat, model):
+    look = "print(df.groupby('region').revenue.sum().idxmax())"
+    chat.ask("", MARCH)
+    model.will_say(python(look), python("answer('North sold the most.', value=df.revenue.sum())"))
+    assert "North sold the most." in chat.ask("who?").text
+    chat.ask("save monthly")
+    again = chat.ask("run monthly", APRIL).text
+    assert "who?\n12,495\n" in again and "): North sold the most. (9,811.50)" in again
+
+
+def test_kept_tables_readings_and_renamed_sheets_carry_over(thread, model):
+    def book(sheet, *days):
+        return xlsx(**{sheet: Page([["day", "n"], *([day, n] for n, day in enumerate(days))])})
+
+    thread.ask("", {"a.xlsx": book("One", "01/02/2026", "03/02/2026", "04/02/2026")})
+    thread.ask("read with day first")
+    model.will_say(
+        python("keep('some', tables['One'].query('n > 0'))"), python("df.day.dt.month.sum()")
+    )
+    thread.ask("drop the zeros"), thread.ask("months?")
+    card = thread.ask("save monthly")
+    assert (
+        "I have kept “drop the zeros”"
+        in thread.press(card, "Update", "Member A", **{"tick:1": "false"}).text
+    )
+    other = thread.sibling()
+    new = {"b.xlsx": book("Two", "01/03/2026", "02/03/2026", "05/03/2026")}
+    assert "months?\n6\nPrevious run (a.xlsx" in other.ask("run monthly", new).text
+    model.will_say(python("len(df)"))
+    assert "The result is 2" in other.ask("and how many?").text
+    assert "dt.month.sum()" in model.requests[-1][-2]["content"]
+
+
+def test_files_that_are_alike_are_told_apart_by_name(thread, model):
+    gap = "tables['actual 03.csv'].revenue.sum() - tables['budget 03.csv'].revenue.sum()"
+    saved(thread, model, gap, files={"actual 03.csv": export(3), "budget 03.csv": export(1)})
+    other = thread.sibling()
+    assert (
+        "need a file like budget 03.csv"
+        in other.ask("run monthly", {"actual 04.csv": export(4)}).text
+    )
+    assert "\n-3,547.50\n" in other.ask("run monthly", {"budget 04.csv": export(5)}).text
+
+
+def test_names_belong_to_their_channel_and_are_not_overwritten_unasked(thread, model, cloud, bot):
+    saved(thread, model, TOTAL)
+    assert "already an analysis" in (taken := thread.ask("save MONTHLY")).text
+    assert "I have saved" in thread.press(taken, "Replace it").text
+    assert "no saved analysis called “montly”" in thread.ask("run montly").text
+    listed, elsewhere = thread.ask("saved"), Thread(cloud, bot)
+    assert "No analyses" in elsewhere.ask("saved").text
+    for title in ("Script", "Delete"):
+        assert "meanwhile" in elsewhere.press(listed, title).text
+    model.will_say("Of what?", "Of what?")
+    assert (
+        "Of what?" in elsewhere.ask("run monthly").text
+        and "Of what?" in thread.ask("run a test").text
+    )
+    assert "No analyses" in thread.press(listed, "Delete").text
+
+
+def test_an_unreadable_file_is_not_stood_in_for_by_the_old_one(chat, model):
+    saved(chat, model, TOTAL)
+    assert "The total" not in chat.ask("run monthly", {"april.csv": b""}).text
+
+
+def test_a_replay_waits_for_approval_too(chat, model):
+    saved(chat, model, TOTAL)
+    chat.ask("approve on")
+    card = chat.ask("run monthly", APRIL)
+    assert "df.revenue.sum()" in card.text and list(card.buttons) == ["Run", "Cancel"]
+    assert "12,495" not in card.text and "12,495.00" in chat.decide(card, "Run").text
+    wait_for(lambda: "From april.csv" in Card(chat.posts()[-1].cards[-1]).text)
