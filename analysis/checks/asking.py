@@ -1,10 +1,12 @@
 """Whether a reply is of the kind, and in the language, that the question calls for."""
 
 import re
+from collections.abc import Sequence
 
 from analysis.checks.runs import Run
-from analysis.outcome import Mention
+from analysis.outcome import Mention, Outcome
 from analysis.prompts import prompt, quoted
+from analysis.results import Profile, Table
 
 # Latin letters tell nothing of the language. Japanese goes before Chinese, whose signs it shares.
 SCRIPTS = {
@@ -15,6 +17,10 @@ SCRIPTS = {
 }
 FOR_A_NAME = re.compile(r"(who|which|name)\b(?!.*\b(year|number|id|month|week|day|age)s?\b)", re.I)
 FOR_ONE = re.compile(r"how (many|much)\b|(who|what|where|when) (is|was|did)\b", re.I)
+FOR_A_COUNT = re.compile(r"\bhow many\b", re.I)
+FOR_ROWS = re.compile(
+    r"\b(rows?|records?|details?|everything|information|info|data|table|file)\b", re.I
+)
 FOR_SEVERAL = re.compile(
     r"\b(each|per|by|every|all|and|trend|spread|distribution|breakdown)\b", re.I
 )
@@ -43,8 +49,23 @@ def point_missed(question: str, mentions: list[Mention], run: Run) -> str:
         )
     if outcome.text or outcome.charts or FOR_SEVERAL.search(question):
         return ""
+    if FOR_A_COUNT.search(question) and (isinstance(outcome.value, str) or _is_wide(outcome.table)):
+        return prompt("count_wanted")
     if FOR_A_NAME.match(question) and type(outcome.value) in (int, float):
         return prompt("name_wanted")
     has_rows = outcome.table is not None and outcome.table.row_count > 1
     is_one_row = outcome.table is not None and outcome.table.columns[:1] == [""]
     return prompt("one_wanted") if FOR_ONE.match(question) and has_rows and not is_one_row else ""
+
+
+def gives_whole_rows(question: str, outcome: Outcome, tables: Sequence[Profile]) -> bool:
+    """The answer is then somewhere in them, for the reader to find."""
+    if outcome.text or outcome.kept or not (shown := outcome.table) or FOR_ROWS.search(question):
+        return False
+    across, down = shown.columns, [row[0] for row in shown.rows]
+    names = ([column.name for column in table.columns] for table in tables if table.columns[2:])
+    return any(each in (across, down) for each in names)
+
+
+def _is_wide(table: Table | None) -> bool:
+    return table is not None and len(table.columns) > 2

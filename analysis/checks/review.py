@@ -11,7 +11,7 @@ from analysis.checks.runs import Result, Run, result_of
 from analysis.checks.typed import Script
 from analysis.outcome import Mention, Outcome
 from analysis.prompts import ChatMessage, about, prompt, words_of
-from analysis.results import Dataset, Problem
+from analysis.results import Dataset, Problem, tables_in
 from analysis.workings import Finding
 
 EMPTY: dict[str, object] = {"text": "", "value": None, "table": None, "charts": []}
@@ -68,6 +68,9 @@ class Review:
             raise Retry(self._tell(new), result)
         if doubts.is_bare_and_empty(outcome) and not run.findings:
             raise Retry(prompt("empty"), result)
+        is_small, tables = self._mentions is not None, tables_in(self._datasets)
+        if is_small and asking.gives_whole_rows(self._question, outcome, tables):
+            raise Retry(prompt("columns_wanted"), result)
         return self._in_their_language(result)
 
     def prose(self, text: str) -> Result:

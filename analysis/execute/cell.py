@@ -74,6 +74,7 @@ class Cell:
 
     def _table(self, table: object, most_cells: int) -> dict[str, Any]:
         frame, units = layout.frame_of(table), units_of(table)
+        frame = layout.without_row_numbers(frame, self._shelves.tables.originals.values())
         self.wholes["table"] = Rows(frame, units, layout.index_has_labels(frame))
         return layout.table_of(frame, most_cells, units)
 

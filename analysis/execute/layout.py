@@ -1,7 +1,7 @@
 """Turn whatever the code produced into a plain JSON value and table."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
@@ -79,6 +79,20 @@ def index_has_labels(frame: pd.DataFrame) -> bool:
         return True
     is_default = isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1)
     return not is_default and all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+
+
+def without_row_numbers(frame: pd.DataFrame, tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """An index is only row numbers if a table has the same cells in those rows."""
+    index, names = frame.index, list(frame.columns[:1])
+    if any(index.names) or index.dtype.kind != "i" or frame.empty or not frame.columns.is_unique:
+        return frame
+    some = frame[names].head(100)
+    for table in (each for each in tables if names[0] in each.columns):
+        if 0 <= index.min() <= index.max() < len(table) and table[names].take(some.index).equals(
+            some
+        ):
+            return frame.reset_index(drop=True)
+    return frame
 
 
 def heading(name: Any) -> str:

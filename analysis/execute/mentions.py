@@ -19,6 +19,7 @@ def mentioned(question: str, table: pd.DataFrame) -> list[dict[str, Any]]:
         for column in texts.columns[:MOST_COLUMNS]
         for value in texts[column].dropna().unique()[:5000]
         if len(value) <= 80 and _is_in(form := loose(value), asked) and not _is_in(form, names)
+        if value in question or not (len(value) <= 3 and value.isupper())  # "are" is not ARE
     ]
     longest = [each for each in found if not any(each[0] in x[0] != each[0] for x in found)]
     longest.sort(key=lambda each: -len(each[0]))

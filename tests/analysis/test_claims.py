@@ -149,3 +149,36 @@ async def test_a_small_model_is_shown_the_cell_and_held_to_the_question(ask, mod
     )
     assert (await ask("who is ahead of south?", by_example=True)).value == "West"
     assert model.requests[0][-1]["content"].endswith('("South" is in the column "region".)')
+
+
+@pytest.mark.parametrize(
+    ("question", "told"),
+    [
+        ("Of those, how many are large?", "asks how many"),
+        ("When were the large ones?", "every column"),
+    ],
+)
+async def test_a_small_model_that_gives_whole_rows_is_asked_for_less(ask, model, question, told):
+    model.will_say(python("df[df.units > 3]"), python("int((df.units > 3).sum())"))
+    assert (await ask(question, by_example=True)).value == 2
+    assert told in model.requests[1][-1]["content"]
+
+
+async def test_a_short_code_is_not_found_in_an_ordinary_word(ask, model, load):
+    model.will_say(python("len(df)"))
+    lands = await load("lands.csv", b"code,n\nARE,1\nUSA,2\n")
+    await ask("How many are there?", files=[lands], by_example=True)
+    assert "ARE" not in model.requests[0][-1]["content"]
+
+
+@pytest.mark.parametrize("code", ["df.n.max()", "df.name.sum()"])
+async def test_text_is_not_summed_or_ranked_as_if_it_were_numbers(ask, model, load, code):
+    model.will_say(*[python(code)] * 3)
+    with pytest.raises(Problem, match="text_as_number"):
+        await ask(files=[await load("a.csv", b"name,n\na,9[8-12]\nb,10[7-15]\n")])
+
+
+async def test_row_numbers_are_not_shown_but_other_labels_are(ask, model):
+    model.will_say(python("df[df.units > 3].units"), python("df.units.set_axis(df.units.values)"))
+    assert (await ask()).table.rows == [[9], [4]]
+    assert (await ask()).table.rows[0] == [3, 3]

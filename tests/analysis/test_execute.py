@@ -42,7 +42,7 @@ VALUES = {
 TABLES = {
     "df.groupby('region').units.sum().head(1)": (["region", "units"], [["North", 5]]),
     "df.nlargest(1, 'units')[['region']]": (["region"], [["West"]]),
-    "df.nlargest(1, 'units')[['units']]": (["", "units"], [[3, 9]]),
+    "df.nlargest(1, 'units')[['units']]": (["units"], [[9]]),
     "pd.Series({2025: 1, 2026: 2}, name='units')": (["", "units"], [[2025, 1], [2026, 2]]),
     "df.units.groupby(np.where(df.units > 3, 1, 0)).sum()": (["", "units"], [[0, 7], [1, 13]]),
     "pd.Series({2025: 1, 2026: 2})": (["", "value"], [[2025, 1], [2026, 2]]),

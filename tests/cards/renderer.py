@@ -15,7 +15,8 @@ body { margin: 0; padding: 10px; background: light-dark(#f0f0f0, #141414) }
 .ac-adaptiveCard { border-radius: 8px }
 .ac-pushButton { font: 600 13px sans-serif; padding: 6px 12px; background: none;
   color: light-dark(#242424, #fff); border: 1px solid #8888; border-radius: 4px }
-.ac-textInput { font: 14px sans-serif; padding: 6px 8px; border: 1px solid #8888; border-radius: 4px }
+.ac-textInput { font: 14px sans-serif; padding: 6px 8px; border: 1px solid #8888;
+  border-radius: 4px }
 </style><body></body>"""
 
 RENDER = """json => {

@@ -26,13 +26,15 @@ def in_conversion(call: Call) -> Iterator[Finding]:
         yield from _lost(field.column, before[before != after]) if is_cut else []
 
 
-def text_as_number(column: Seen) -> Iterator[Finding]:
+def text_as_number(column: Seen, function: str = "") -> Iterator[Finding]:
     """As text, "9" is more than "10", and the sum of the two is "910"."""
     if column.data.dtype != "str":
         return
     some = column.data.dropna().head(200)
-    numbers = some[some.str.fullmatch(NUMBER)]
-    if len(numbers) > len(some) / 2 and numbers.str.split(".").str[0].str.len().nunique() > 1:
+    # The largest of "9 (est.)" and "10 (est.)" is as wrong, though sorting such text may be meant.
+    numbers = some[some.str.match(r"\d") & bool(function) | some.str.fullmatch(NUMBER)]
+    lengths = numbers.str.replace(r"(\d)[^\d,].*", r"\1", regex=True).str.len()
+    if function == "sum" or (len(numbers) > len(some) / 2 and lengths.nunique() > 1):
         yield Finding(kind="text_as_number", column=words(column.data.name))
 
 

@@ -97,7 +97,7 @@ class Record:
 
     def _check(self, taken: Taken, *, is_lone: bool) -> None:
         if is_lone and taken.function in ("sum", "min", "max", "idxmin", "idxmax"):
-            self.found(losses.text_as_number(taken.column))
+            self.found(losses.text_as_number(taken.column, taken.function))
         if taken.function == "sum" and (field := taken.column.field) and field.is_repeated:
             self.found([Finding(kind="multiplied", column=words(field.column))])
 
