@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections import defaultdict
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -20,10 +21,10 @@ import pandas as pd
 from playwright.sync_api import sync_playwright
 from tabulate import tabulate
 
-from tests.standins.cloud import Cloud
+from tests.standins.cloud import Cloud, wait_for
 from tests.standins.model import python
-from tests.standins.program import COMMAND, NO_CREDENTIALS, Bot, environment
-from tests.standins.teams import Thread
+from tests.standins.program import COMMAND, NO_CREDENTIALS, PUBLIC_URL, Bot, environment
+from tests.standins.teams import Card, Thread
 
 SIZES, ROUNDS = (10_000, 1_000_000), 5
 TABLE = "result = df.groupby('region')['revenue'].sum()"
@@ -61,14 +62,33 @@ def through_teams(cloud, bot, content):
         cloud.model.will_say(python(code))
         return dict(thread.ask("question", {"sales.csv": content} if attach else None).rows)["West"]
 
-    return beside_pandas("Teams", ask, content)
+    def repeat():
+        other = thread.sibling()
+        asked = other.say("run both", {"next.csv": newer})
+        return dict(Card(wait_for(lambda: other.posts(asked)[2:])[0].cards[0]).rows)["West"]
+
+    yield from beside_pandas("Teams", ask, content)
+    thread.ask("save both")
+    newer, names = content + content.splitlines(keepends=True)[1], {}
+    yield (
+        "Teams: both again on a new file",
+        repeat,
+        partial(plain, names, f"{TABLE}\n{CHART}", newer),
+    )
+    cloud.model.will_say(python("df"))
+    link = thread.ask("every row").links["Table (CSV)"]
+    yield (
+        "Teams: every row as CSV",
+        lambda: bot.get(link).content.count(b"\n"),
+        lambda: names["df"][:-1].to_csv(index=False).count("\n"),
+    )
 
 
 def in_the_browser(cloud, page, folder, content):
     def ask(code, attach=False):
         cloud.model.will_say(python(code))
         if attach:
-            page.set_input_files("input", folder / "sales.csv")
+            page.set_input_files("[type=file]", folder / "sales.csv")
         return page.evaluate(ASK, "question")
 
     page.evaluate("document.querySelector('[data-say=forget]').click()")
@@ -76,26 +96,26 @@ def in_the_browser(cloud, page, folder, content):
     return beside_pandas("Browser", ask, content)
 
 
+def plain(names, code, content=None):
+    """The same work by pandas, in this warm process."""
+    if content:
+        names["df"] = pd.read_csv(io.BytesIO(content), parse_dates=["date"])
+    exec(code, names)
+    if plt.get_fignums():
+        plt.gcf().set_size_inches(7, 4.25)
+        plt.gcf().savefig(io.BytesIO(), dpi=128)
+        plt.close()
+    return f"{names['result']['West']:,.2f}"
+
+
 def beside_pandas(interface, ask, content):
-    """Pairs of the same work, by Sheetmate and by pandas in this warm process."""
     names = {}
-
-    def plain(code, read=False):
-        if read:
-            names["df"] = pd.read_csv(io.BytesIO(content), parse_dates=["date"])
-        exec(code, names)
-        if plt.get_fignums():
-            plt.gcf().set_size_inches(7, 4.25)
-            plt.gcf().savefig(io.BytesIO(), dpi=128)
-            plt.close()
-        return f"{names['result']['West']:,.2f}"
-
-    for name, *work in [
-        ("file to first answer", TABLE, True),
-        ("follow-up with a table", TABLE),
-        ("follow-up with a chart", CHART),
+    for name, code, file in [
+        ("file to first answer", TABLE, content),
+        ("follow-up with a table", TABLE, None),
+        ("follow-up with a chart", CHART, None),
     ]:
-        yield f"{interface}: {name}", partial(ask, *work), partial(plain, *work)
+        yield f"{interface}: {name}", partial(ask, code, file), partial(plain, names, code, file)
 
 
 def in_the_terminal(cloud, folder):
@@ -108,13 +128,13 @@ def in_the_terminal(cloud, folder):
         cloud.model.will_say(python(TABLE))
         run(COMMAND, "ask", "sales.csv", "-q", "question")
 
-    def plain(code):
+    def alone(code):
         return lambda: run(sys.executable, "-c", f"{READ}\n{code}")
 
     (folder / "script.py").write_text(TABLE)
-    yield "inspect", lambda: run(COMMAND, "inspect", "sales.csv"), plain("df.describe()")
-    yield "run", lambda: run(COMMAND, "run", "script.py", "sales.csv"), plain(TABLE)
-    yield "ask", ask, plain(TABLE)
+    yield "inspect", lambda: run(COMMAND, "inspect", "sales.csv"), alone("df.describe()")
+    yield "run", lambda: run(COMMAND, "run", "script.py", "sales.csv"), alone(TABLE)
+    yield "ask", ask, alone(TABLE)
 
 
 def timed(work):
@@ -127,8 +147,8 @@ def measure(cloud, bot, page, folder, rows):
     content, times = sales(rows), defaultdict(list)
     (folder / "sales.csv").write_bytes(content)
     for _ in range(ROUNDS):
-        chats = [*through_teams(cloud, bot, content), *in_the_browser(cloud, page, folder, content)]
-        for name, *pair in [*chats, *in_the_terminal(cloud, folder)]:
+        chats = through_teams(cloud, bot, content), in_the_browser(cloud, page, folder, content)
+        for name, *pair in chain(*chats, in_the_terminal(cloud, folder)):
             (ours, our_time), (theirs, their_time) = map(timed, pair)
             assert ours == theirs
             times[name].append((our_time, their_time))
@@ -143,7 +163,11 @@ def main():
         cloud = Cloud(folder := Path(name))
         (folder / "site").mkdir()
         site = Bot(cloud, folder / "site", **NO_CREDENTIALS)
-        with Bot(cloud, folder) as bot, site, sync_playwright() as playwright:
+        with (
+            Bot(cloud, folder, SHEETMATE_PUBLIC_URL=PUBLIC_URL) as bot,
+            site,
+            sync_playwright() as playwright,
+        ):
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.on("dialog", lambda dialog: dialog.accept())
             page.goto(site.address)

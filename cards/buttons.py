@@ -46,5 +46,5 @@ def _suggestion(idea: Note, question: str) -> Button:
     """The question goes along, since others may have been asked before this is pressed."""
     words = word(idea)
     if idea.key == "idea_run":
-        return Button(clip(words, 60), f"/run {idea.params['name']}")
+        return Button(clip(words, 60), f"/run {idea.params['name']}{idea.params['on']}")
     return Button(clip(words, 60), f"{question}\n{words}" if idea.key in ideas.LEANING else words)

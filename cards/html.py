@@ -8,32 +8,32 @@ from analysis.results import Note
 from cards import buttons, content, downloads, proposals, readings, workings
 from cards.alt import alt_text
 from cards.reply import Reply
-from cards.wording import say, speaking, spoken, word
+from cards.wording import clip, say, speaking, spoken, word
 
 
 def turn(reply: Reply, step: Note | None = None, message: str = "") -> str:
     """What was said, then the reply; or the step that it has reached."""
     with speaking(reply.language):
-        return _render("turn.html", reply=reply, step=step, message=message)
+        return render("turn.html", reply=reply, step=step, message=message)
 
 
 def notice_page(note: Note) -> str:
-    return _render("plain.html", note=note)
+    return render("plain.html", note=note)
 
 
 def upload_page(question: str, limit_mb: int, problem: Note | None) -> str:
-    return _render("upload.html", question=question, limit_mb=limit_mb, problem=problem)
+    return render("upload.html", question=question, limit_mb=limit_mb, problem=problem)
 
 
 def chat_page(model: str, *, is_local: bool, limit_mb: int) -> str:
-    return _render("chat.html", model=model, is_local=is_local, limit_mb=limit_mb)
+    return render("chat.html", model=model, is_local=is_local, limit_mb=limit_mb)
 
 
 def about_page(organisation: str) -> str:
-    return _render("about.html", organisation=organisation)
+    return render("about.html", organisation=organisation)
 
 
-def _render(template: str, **values: object) -> str:
+def render(template: str, **values: object) -> str:
     return _templates().get_template(template).render(values)
 
 
@@ -48,6 +48,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.globals.update(
         alt_text=alt_text,
+        clip=clip,
         content=content,
         downloads=downloads,
         offers=buttons,

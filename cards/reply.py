@@ -10,7 +10,7 @@ from analysis.results import Answer, File, Note
 Offer = Literal[
     "follow_up", "ask_again", "ask_anyway", "reset", "example", "help", "upload", "upload_page"
 ]
-ActKind = Literal["", "delete", "update", "replace", "script", "adapt"]
+ActKind = Literal["", "delete", "update", "replace", "script", "adapt", "keep"]
 
 
 class Act(Data):

@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
 
-import jinja2
-
-from cards import content, readings, workings
-from cards.alt import alt_text
+from cards import content, readings
+from cards.html import render
 from cards.reply import Reply
-from cards.wording import clip, say, spoken, word
+from cards.wording import clip, say, word
 
 
 @dataclass(frozen=True)
@@ -68,20 +65,4 @@ def summary(entries: list[Entry]) -> str:
 
 
 def html(entries: list[Entry]) -> str:
-    about = {"title": title(entries), "summary": summary(entries), "language": spoken()}
-    return _template().render(about, entries=entries)
-
-
-@cache
-def _template() -> jinja2.Template:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("cards"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.globals.update(
-        alt_text=alt_text, clip=clip, content=content, say=say, workings=workings, zip=zip
-    )
-    return templates.get_template("report.html")
+    return render("report.html", title=title(entries), summary=summary(entries), entries=entries)

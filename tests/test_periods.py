@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
+from bot.replay.in_code import in_code
 from bot.replay.periods import Period
-from bot.replay.written import in_code
 
 MARCH, APRIL = (date(2026, 3, 2), date(2026, 3, 31)), (date(2026, 4, 1), date(2026, 4, 30))
 
@@ -20,6 +20,10 @@ MARCH, APRIL = (date(2026, 3, 2), date(2026, 3, 31)), (date(2026, 4, 1), date(20
         ("df[df.d.dt.month == 3]", "df[df.d.dt.month == 4]"),
         ("df['month'].isin([11, 12])", "df['month'].isin([12, 1])"),
         ("df[(df.d.dt.quarter >= 1) & (df.n > 3)]", "df[(df.d.dt.quarter >= 2) & (df.n > 3)]"),
+        (
+            "df[df.period == 202603], '03/2026, 1-31 March'",
+            "(df[df.period == 202604], '04/2026, 1-30 April')",
+        ),
         ("target_month = 3", "target_month = 4"),
         ("f'{x} in March, Mar, 3月, 3월'", "f'{x} in April, Apr, 4月, 4월'"),
         ("df.query('d.dt.month == 3 and n > 3')", "df.query('d.dt.month == 4 and n > 3')"),
@@ -35,6 +39,7 @@ def test_periods_move_with_the_file(code, moved):
         "np.where(df.d.dt.month >= 4, df.d.dt.year, df.d.dt.year - 1)",
         "df.d.dt.to_period('Q-MAR')  # March",
         "start_month = 4",
+        "df[df.customer == 'May & Co']",
         "'The year starts in April, and runs April to March'",
         "df[df.revenue > 2000].head(3)",
         "Q1, Q3 = s.quantile([0.25, 0.75]); {'Q1': Q1}",

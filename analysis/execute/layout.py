@@ -88,9 +88,9 @@ def without_row_numbers(frame: pd.DataFrame, tables: Iterable[pd.DataFrame]) -> 
         return frame
     some = frame[names].head(100)
     for table in (each for each in tables if names[0] in each.columns):
-        if 0 <= index.min() <= index.max() < len(table) and table[names].take(some.index).equals(
-            some
-        ):
+        if 0 <= index.min() <= index.max() < len(table) and table[names].take(
+            list(some.index)
+        ).equals(some):
             return frame.reset_index(drop=True)
     return frame
 

@@ -14,10 +14,11 @@ _WRAPPING = "\"'`*“”‘’「」.!。 \t\r\n"
 _POLITE = re.compile(
     r"^please,? |,? please$|(を?お願いします|して(ください)?| ?(해 ?줘|해 ?주세요))$"
 )
-_ORDER = re.compile(r"(/?)([^\s:：、,]+)[\s:：、,]+(.+)", re.DOTALL)
+_ORDER = re.compile(r"(/?)([^\s:：、]+)[\s:：、]+(.+)", re.DOTALL)
 # What follows "save" in a sentence, and never in a name.
 _NO_NAME = re.compile(
-    r"(the|an?|this|that|these|those|it|them|me|us|my|our|all|to|for|in|on)\b", re.I
+    r"^(the|an?|this|that|these|those|it|them|me|us|my|our|all|to|for|in|on)( |$)"
+    r"|(?i:(^|\b(as|to|in) (an? )?)(png|pdf|csv|xlsx|excel|image|picture|file|table)$)"
 )
 LONGEST_NAME, MOST_WORDS = 60, 5
 
@@ -35,12 +36,13 @@ def command_in(text: str) -> str | None:
         return (
             f"remember {rest.removeprefix('that ')}" if has_slash or _is_statement(rest) else None
         )
-    name = _name(rest.removeprefix("as "))
+    name = _name(re.sub("^((this|it) )?as ", "", rest) if verb == "save" else rest)
     is_plain = _is_statement(rest) and {
         "persona": re.fullmatch(r"[\w-]+", name, re.ASCII),
-        "save": len(name.split()) <= MOST_WORDS and not _NO_NAME.match(name),
+        "save": len(name.split()) <= MOST_WORDS and not _NO_NAME.search(name),
     }.get(verb)
-    return f"{verb} {name}" if verb and name and (has_slash or is_plain) else None
+    fits = verb == "run" or len(name) <= LONGEST_NAME
+    return f"{verb} {name}" if verb and name and fits and (has_slash or is_plain) else None
 
 
 def naming(text: str) -> tuple[str, str]:
@@ -59,8 +61,7 @@ def _order_in(text: str) -> tuple[str, str, bool]:
 
 
 def _name(words: str) -> str:
-    name = words.strip(_WRAPPING)
-    return name if len(name) <= LONGEST_NAME else ""
+    return words.strip(_WRAPPING)
 
 
 def _is_statement(words: str) -> bool:

@@ -4,10 +4,9 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from analysis.model import Model
-from analysis.prompts import prompt
 from analysis.results import Dataset, Note, Problem, Progress, current, unwatched
 from analysis.runner import Runner
-from bot.conversation import access
+from bot.conversation import access, adapting
 from bot.conversation.commands import command_in
 from bot.conversation.corrections import correction_in
 from bot.conversation.files import described, example, take_in
@@ -75,7 +74,9 @@ class Core:
         if message.decision:
             return await _decide(message, orders, asking)
         if message.act == "adapt":
-            return await _adapt(message, orders, asking)
+            return await adapting.ask(message, orders, asking)
+        if message.act == "keep":
+            return await asyncio.to_thread(adapting.keep, orders)
         if reply.command == "forget":
             conversation.forget(each.ref for each in message.attachments)
             return reply.said.append(Note.of("was_forgotten"))
@@ -118,26 +119,16 @@ async def _decide(message: Message, orders: Orders, asking: Asking) -> None:
 
 async def _repeat(message: Message, orders: Orders, asking: Asking, new: list[Dataset]) -> None:
     name, reply = orders.reply.command.removeprefix("run "), orders.reply
-    if not (analysis := await asyncio.to_thread(orders.analyses.named, name)):
+    if not (analysis := await asyncio.to_thread(orders.analysis_in, name)):
         reply.problems.append(Note.of("no_such_analysis", name=name))
         await asyncio.to_thread(orders.obey)
     elif not reply.problems:  # or an older file would stand in for one that could not be read
         reply.asker, reply.ideas = message.sender, []
+        new = new or [
+            x for x in current(orders.conversation.datasets) if name.endswith(f" {x.name}")
+        ]
         asked = asking.question_of(replace(message, text=reply.command))
         await Repeating(asking, orders.analyses, asked).run(analysis, new, is_approved=False)
-
-
-async def _adapt(message: Message, orders: Orders, asking: Asking) -> None:
-    """Ask the model a saved question, and show it the code that no longer fits."""
-    saved, _, number = message.about.partition(" ")
-    analysis = await asyncio.to_thread(orders.analyses.with_id, saved)
-    cells = [each for each in analysis.plan.cells if str(each.number) == number] if analysis else []
-    if not (analysis and cells):
-        raise Problem("already_gone")
-    orders.reply.question = question = message.text or cells[0].question
-    hint = prompt("adapt", code="\n\n".join(cells[0].runs))
-    orders.reply.notes.append(Note.of("save_adapted", name=analysis.name))
-    await asking.ask(replace(message, text=question), hint)
 
 
 def blank_reply(message: Message) -> Reply:

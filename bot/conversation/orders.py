@@ -1,6 +1,7 @@
 """Carry out the commands that run no code. Calls block: use a thread."""
 
 import difflib
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -44,12 +45,23 @@ class Orders:
         """Tell "run monthly" from "run a regression", by whether there is such a thing."""
         reply = self.reply
         verb, name = ("", "") if self.message.is_question else naming(reply.question)
-        if verb:
-            names = [x.name for x in self.analyses.all()] if verb == "run" else self.cast.everyone()
-            if difflib.get_close_matches(
-                name.casefold(), [x.casefold() for x in names], 1, MISSPELT
+        if not verb:
+            return
+        names = [x.name for x in self.analyses.all()] if verb == "run" else self.cast.everyone()
+        is_near = difflib.get_close_matches(
+            name.casefold(), [x.casefold() for x in names], 1, MISSPELT
+        )
+        if is_near or (verb == "run" and self.analysis_in(name)):
+            reply.command, reply.question = f"{verb} {name}", ""
+
+    def analysis_in(self, words: str) -> Analysis | None:
+        """By its name, which "again" or "on april.csv" may follow."""
+        for each in sorted(self.analyses.all(), key=lambda each: -len(each.name)):
+            if re.fullmatch(
+                rf"(the )?{re.escape(each.name)}(,? (again|on|for|with|please)\b.*)?", words, re.I
             ):
-                reply.command, reply.question = f"{verb} {name}", ""
+                return each
+        return None
 
     def obey(self) -> None:
         """A command, or a message with nothing but files."""
@@ -69,8 +81,11 @@ class Orders:
         }.get(verb, self._orient)()
 
     def offer_analyses(self, new: list[Dataset]) -> None:
-        suited = [each for each in reversed(self.analyses.all()) if suits(each.plan, new)]
-        self.reply.ideas[:0] = [Note.of("idea_run", name=each.name) for each in suited]
+        self.reply.ideas[:0] = [
+            Note.of("idea_run", name=each.name, on=f" on {suited[0].name}" * (len(suited) == 1))
+            for each in reversed(self.analyses.all())
+            if (suited := [file for file in new if suits(each.plan, file)])
+        ]
 
     def _orient(self) -> None:
         """Say where the conversation stands, and offer the next step."""

@@ -21,7 +21,7 @@ from bot.conversation.message import Message
 from bot.storage.conversations import Conversation, Turn
 from bot.storage.options import Waiting
 from cards import ideas
-from cards.reply import Reply
+from cards.reply import Act, Item, Reply
 from cards.wording import word
 from persona import Persona
 
@@ -50,7 +50,7 @@ class Asking:
     reply: Reply
     progress: Progress
 
-    def question_of(self, message: Message, hint: str = "") -> Waiting:
+    def question_of(self, message: Message, hint: str = "", adapts: str = "") -> Waiting:
         return Waiting(
             id=message.id,
             member=message.member,
@@ -61,12 +61,13 @@ class Asking:
             turns=len(self.conversation.turns),
             files=approval.marks(at_hand(self.conversation.datasets)),
             hint=hint,
+            adapts=adapts,
             periods=message.boxes,
         )
 
-    async def ask(self, message: Message, hint: str = "") -> None:
+    async def ask(self, message: Message, hint: str = "", adapts: str = "") -> None:
         if self._may_ask():
-            await self._pursue(self.question_of(message, hint), self.needs_approval)
+            await self._pursue(self.question_of(message, hint, adapts), self.needs_approval)
 
     def settle(self, message: Message) -> Waiting | None:
         """What is to go on after a decision: nothing, if it was to cancel."""
@@ -118,6 +119,7 @@ class Asking:
         try:
             if result := await self._inquire(asked, needs_approval):
                 self._record(asked, self._answered(result))
+                reply.items += [_keeping(asked)] if asked.adapts and result.answer.recipe else []
         except Withheld as withheld:  # it counts, so that "I mean the first one" can follow
             reply.problems.append(withheld.note)
             reply.meant = withheld.meant
@@ -175,3 +177,8 @@ class Asking:
             reply.parting, reply.offers = self.persona.lines(reply.language).closing, ["reset"]
         else:
             reply.offers.append("follow_up")
+
+
+def _keeping(asked: Waiting) -> Item:
+    about = f"{asked.adapts} {asked.id}"
+    return Item(acts=[Act(title=Note.of("keep_adapted"), words="saved", act="keep", about=about)])

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from analysis import choices
-from analysis.needs import days_of
 from analysis.prompts import recap
-from analysis.results import Dataset, Note, Problem, tables_in
-from bot.conversation import approval, kept
+from analysis.results import Dataset, Note, Problem, current, tables_in
+from bot.conversation import approval, kept, terms
 from bot.conversation.clock import noon
 from bot.conversation.corrections import doubtful_readings, load_and_keep
 from bot.conversation.files import described
@@ -24,8 +23,6 @@ from bot.storage.shared import Analysis, Shelf
 from cards.reply import Act, Form, Item
 from cards.wording import clip, word
 
-OF_PERIODS = ("replay_outside", "replay_unsure")
-
 
 @dataclass(frozen=True)
 class Repeating:
@@ -38,29 +35,38 @@ class Repeating:
         conversation, reply = self.asking.conversation, self.asking.reply
         changes = dating.changes_in(self.asked.periods, analysis.plan)
         plan = dating.changed(analysis.plan, changes)
-        files = (
-            self._approved_files()
-            if is_approved
-            else pairing.paired(plan, conversation.datasets, new)
-        )
-        if lacking := [x.name for x in plan.files if not x.optional and x.number not in files]:
-            raise Problem("replay_lacks_files", name=analysis.name, files=", ".join(lacking))
+        files = self._approved_files() if is_approved else self._paired(analysis, new)
         is_new = any(files[x.number].digest != x.digest for x in plan.files if x.number in files)
         plan = binding.bound(plan, files)
         if self._must_wait(analysis, plan, files, is_approved):
             return
-        files = {number: await self._as_saved(plan, number, file) for number, file in files.items()}
-        names = ", ".join(each.name for each in files.values())
-        reply.said.append(Note.of("replayed", name=analysis.name, files=clip(names, 300)))
-        reply.notes += [] if is_new else [Note.of("replay_same_file", day=str(analysis.day))]
+        for number, file in files.items():
+            read = await self._as_saved(plan, number, file)
+            files |= {n: read for n, each in files.items() if each is file}
+        names = ", ".join(dict.fromkeys(each.name for each in files.values()))
+        reply.said.insert(0, Note.of("replayed", name=analysis.name, files=clip(names, 300)))
+        reply.said += [] if changes else _seen_before(analysis, files)
         inputs = Inputs(self.asking.runner, conversation.new_table_path, files)
         now = noon(self.asked.day, self.asked.zone)
-        player = Player(
-            self.asking.runner, plan, inputs, now, is_new or bool(changes), changes.values()
-        )
+        player = Player(self.asking.runner, plan, inputs, now, is_new or bool(changes), changes)
         steps = [self._take(each, analysis) async for each in player.play()]
         reply.form = self._form(analysis, changes, files)
-        await asyncio.to_thread(self._remember, analysis, steps)
+        await asyncio.to_thread(self._remember, analysis, steps, files)
+
+    def _paired(self, analysis: Analysis, new: list[Dataset]) -> dict[int, Dataset]:
+        """No older file stands in, unsaid, for a newer one that does not fit."""
+        plan, datasets = analysis.plan, self.asking.conversation.datasets
+        files = pairing.paired(plan, datasets, new)
+        if lacking := [x.name for x in plan.files if not x.optional and x.number not in files]:
+            raise Problem("replay_lacks_files", name=analysis.name, files=", ".join(lacking))
+        used = list(files.values())
+        later = datasets[min(map(datasets.index, used), default=0) :]
+        for each in (x for x in current([*later, *new]) if x.tables and x not in used):
+            if each in new and any(x not in new for x in used):
+                raise Problem("replay_misfit", name=analysis.name, file=each.name)
+            if not each.is_kept:
+                self.asking.reply.said.append(Note.of("replay_passed_over").about(each.name))
+        return files
 
     def _must_wait(
         self, analysis: Analysis, plan: Plan, files: Mapping[int, Dataset], is_approved: bool
@@ -117,9 +123,11 @@ class Repeating:
                 act="adapt",
                 about=f"{analysis.id} {cell.number}",
             )
-            acts = [] if all(each.key in OF_PERIODS for each in reply.problems) else [adapt]
-            self.asking.reply.items.append(Item(label=label, problems=reply.problems, acts=acts))
+            self.asking.reply.items.append(Item(label=label, problems=reply.problems, acts=[adapt]))
             return played
+        gone = [each for each in cell.terms if not terms.stands(each, self.asking.terms)]
+        stale = [Note.of("replay_term_gone", text=each) for each in gone]
+        reply.notes += stale
         answer, before = played.result.answer, headlines.before(played.headline, cell.was)
         doubts = doubtful_readings(answer, conversation.datasets)
         reply.notes += doubts + kept.carry(played.result, doubts, conversation)
@@ -127,7 +135,7 @@ class Repeating:
         item = Item(
             label=label,
             text=headlines.now(played.headline),
-            cautions=answer.cautions[:2],
+            cautions=[*stale, *answer.cautions][:2],
             notes=before,
         )
         self.asking.reply.items.append(item)
@@ -145,21 +153,21 @@ class Repeating:
         self, analysis: Analysis, changes: Mapping[Period, Period], files: Mapping[int, Dataset]
     ) -> Form | None:
         """Each box holds what was just used, or else where the period would stand in this file."""
-        needs = [need for cell in analysis.plan.cells for need in cell.needs]
-        named = {name for need in needs for name in need.types}
-        old = dating.span([need.days for need in needs])
-        new = dating.span([days_of(table, named) for table in tables_in(files.values())])
-        boxes = {
-            str(each): str(changes.get(each) or (each.moved(old, new) if old and new else each))
-            for each in dating.in_plan(analysis.plan)
-        }
-        act = Act(title=Note.of("run_with_periods"), words=f"/run {analysis.name}")
+        named = [name for cell in analysis.plan.cells for need in cell.needs for name in need.types]
+        moves = dating.suggested(analysis.plan, pairing.days_in(list(files.values()), named))
+        boxes = {str(old): str(changes.get(old, new)) for old, new in moves.items()}
+        names = list(dict.fromkeys(each.name for each in files.values()))
+        where = "" if names[1:] else f" on {names[0]}"
+        act = Act(title=Note.of("run_with_periods"), words=f"/run {analysis.name}{where}")
         return Form(boxes=boxes, act=act) if boxes else None
 
-    def _remember(self, analysis: Analysis, steps: list[Played]) -> None:
+    def _remember(
+        self, analysis: Analysis, steps: list[Played], files: Mapping[int, Dataset]
+    ) -> None:
         """It is read again, as another thread may have changed or deleted it meanwhile."""
         if not (fresh := self.shelf.with_id(analysis.id)):
             return
+        last = [each.digest for each in files.values()]
         lines = {each.cell.number: each.headline for each in steps if each.headline}
         cells = [
             cell.model_copy(update={"was": headlines.added(lines[cell.number], cell.was)})
@@ -167,4 +175,17 @@ class Repeating:
             else cell
             for cell in fresh.plan.cells
         ]
-        self.shelf.put(fresh.model_copy(update={"plan": Plan(files=fresh.plan.files, cells=cells)}))
+        self.shelf.put(
+            fresh.model_copy(
+                update={"plan": Plan(files=fresh.plan.files, cells=cells), "last": last}
+            )
+        )
+
+
+def _seen_before(analysis: Analysis, files: Mapping[int, Dataset]) -> list[Note]:
+    first = {each.digest for each in analysis.plan.files}
+    return [
+        Note.of("replay_same_file" if digest in first else "replay_file_as_last").about(name)
+        for name, digest in {each.name: each.digest for each in files.values()}.items()
+        if digest in first or digest in analysis.last
+    ]

@@ -6,7 +6,7 @@ from analysis.results import Note, Problem
 from bot.conversation.message import Message
 from bot.conversation.terms import added_by
 from bot.exports.entries import entries_of
-from bot.replay import dating, script
+from bot.replay import dating, pairing, script
 from bot.replay.binding import needs_in
 from bot.replay.plan import Cell, Plan, SeenFile, SeenKept
 from bot.replay.planning import plan_of
@@ -33,7 +33,11 @@ def save(name: str, message: Message, store: Store, shelf: Shelf[Analysis], repl
         raise Problem("too_many_analyses", limit=MOST_ANALYSES)
     plan = plan_of(entries_of(store, message.conversation, store.history(message.conversation)))
     # What was run twice is saved once.
-    runs = {cell.number: (cell.question, *cell.runs) for cell in plan.cells if cell.needs}
+    runs = {
+        cell.number: (cell.question, repr([n.types for n in cell.needs]))
+        for cell in plan.cells
+        if cell.needs
+    }
     if not (numbers := sorted({key: number for number, key in runs.items()}.values())):
         raise Problem("nothing_to_save")
     reply.notes += [Note.of("saved_last", limit=MOST_STEPS)] if numbers[MOST_STEPS:] else []
@@ -92,8 +96,11 @@ def _only(plan: Plan, numbers: Collection[int], reply: Reply) -> Plan:
         if cell.number in wanted and cell.number not in numbers:
             reply.notes.append(Note.of("step_needed", question=clip(cell.question, 100)))
     plan = Plan(files=plan.files, cells=[cell for cell in plan.cells if cell.number in wanted])
-    files = [each.model_copy(update={"optional": not needs_in(plan, each)}) for each in plan.files]
-    return plan.model_copy(update={"files": files})
+    files = [
+        each.model_copy(update={"optional": not needs_in(plan, each), "same_as": None})
+        for each in plan.files
+    ]
+    return pairing.with_twins(plan.model_copy(update={"files": files}))
 
 
 def _makers(cell: Cell) -> list[int]:

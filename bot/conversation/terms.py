@@ -17,20 +17,18 @@ _SUBJECT = re.compile(
 
 
 def remember(text: str, message: Message, shelf: Shelf[Term], reply: Reply) -> None:
-    """A new definition of something takes the place of the old, or the model would have both."""
     if not text:
         raise Problem("remember_what")
     if len(text) > LONGEST_TERM:
         raise Problem("term_too_long", limit=LONGEST_TERM)
     others = [each for each in shelf.all() if each.name.casefold() != text.casefold()]
-    replaced = [each for each in others if _opening(text) and _opening(each.name) == _opening(text)]
-    if len(others) - len(replaced) >= MOST_TERMS:
+    if len(others) >= MOST_TERMS:
         raise Problem("too_many_terms", limit=MOST_TERMS)
     shelf.put(Term(id=message.id, name=text, by=message.sender, day=message.day))
     reply.said.append(Note.of("term_kept", text=text))
-    for each in replaced:
-        shelf.delete(each)
-        reply.said.append(Note.of("term_replaced", text=each.name))
+    if rivals := [each for each in others if _subject(each.name) == _subject(text) != ""]:
+        reply.said.append(Note.of("term_rivals"))
+        reply.items = list(map(_item, rivals))
 
 
 def manage(message: Message, shelf: Shelf[Term], reply: Reply) -> None:
@@ -39,14 +37,7 @@ def manage(message: Message, shelf: Shelf[Term], reply: Reply) -> None:
         reply.said.append(Note.of("term_deleted", text=term.name))
     elif message.act:
         reply.problems.append(Note.of("already_gone"))
-    reply.items = [
-        Item(
-            text=Note.of("headline_text", text=each.name),
-            notes=[added_by(each.by, str(each.day))],
-            acts=[Act(title=Note.of("delete"), words="terms", act="delete", about=each.id)],
-        )
-        for each in shelf.all()
-    ]
+    reply.items = list(map(_item, shelf.all()))
     reply.said.append(Note.of("terms_listed" if reply.items else "no_terms"))
 
 
@@ -66,16 +57,23 @@ def relied_on(terms: Sequence[str], question: str, answer: Answer) -> list[Note]
     ]
 
 
+def stands(term: str, terms: Sequence[str]) -> bool:
+    """False once it is deleted, or a later one is on the same subject."""
+    later = terms[terms.index(term) + 1 :] if term in terms else None
+    return later is not None and not any(_subject(x) == _subject(term) != "" for x in later)
+
+
+def _item(term: Term) -> Item:
+    delete = Act(title=Note.of("delete"), words="terms", act="delete", about=term.id)
+    text = Note.of("headline_text", text=term.name)
+    return Item(text=text, notes=[added_by(term.by, str(term.day))], acts=[delete])
+
+
 def _is_named(term: str, said: str) -> bool:
-    found = _SUBJECT.match(term.casefold())
-    subject = found[1].strip("\"'“”「」").removesuffix("s") if found else ""
+    subject = _subject(term)
     return bool(subject and re.search(rf"(?<![a-z]){re.escape(subject)}s?(?![a-z])", said))
 
 
-def _opening(term: str) -> str:
-    """Only where that leaves no doubt: "refunds are negative" and "refunds are late" both stand."""
+def _subject(term: str) -> str:
     found = _SUBJECT.match(term.casefold())
-    verb = found[0][found.end(1) :].strip() if found else ""
-    return (
-        f"{found[1]} {verb}" if found and verb in ("=", "means", "starts", "begins", "ends") else ""
-    )
+    return found[1].strip("\"'“”「」").removesuffix("s") if found else ""

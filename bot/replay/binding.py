@@ -55,11 +55,15 @@ def _cell(cell: Cell, plan: Plan, files: Mapping[int, File]) -> Cell:
             for name, made in seen.choices.items()
         }
         sees[place] = seen.model_copy(update={"choices": choices})
+    return renamed(cell.model_copy(update={"sees": sees}), names)
+
+
+def renamed(cell: Cell, names: Mapping[str, str]) -> Cell:
     changes = {
-        "sees": [_kept(each, names) if isinstance(each, SeenKept) else each for each in sees],
+        "sees": [_kept(each, names) if isinstance(each, SeenKept) else each for each in cell.sees],
         "main": cell.main and _swapped(cell.main, names),
         "needs": [n.model_copy(update={"table": _swapped(n.table, names)}) for n in cell.needs],
-        "runs": [_renamed(code, names) for code in cell.runs],
+        "runs": [_in_code(code, names) for code in cell.runs],
     }
     return cell.model_copy(update=changes)
 
@@ -86,7 +90,7 @@ def _swapped(text: str, names: Mapping[str, str]) -> str:
     return text.replace(old, names[old]) if (old := max(within, key=len, default="")) else text
 
 
-def _renamed(code: str, names: Mapping[str, str]) -> str:
+def _in_code(code: str, names: Mapping[str, str]) -> str:
     if all(old == new for old, new in names.items()):
         return code
     sheets = {old.partition("/")[2]: new for old, new in names.items() if "/" in old}

@@ -1,46 +1,49 @@
 """The periods that a plan spells out: list them, change them, and suggest next month's."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 
 from analysis.results import Need, Problem
-from bot.replay import written
+from analysis.scripts import words_in
+from bot.replay.in_code import in_code
+from bot.replay.in_text import Use, Visit, in_text
 from bot.replay.periods import Days, Period
 from bot.replay.plan import Cell, Plan
 
 MOST_PERIODS = 24
 
 
-def in_cell(cell: Cell, plan: Plan) -> dict[Period, bool]:
-    """Each with whether it is surely the calendar's."""
-    found: dict[Period, bool] = {}
+def in_cell(cell: Cell, plan: Plan) -> dict[Period, Use]:
+    return _found(cell, lambda visit: _rewritten(cell, plan, visit))
 
-    def note(period: Period, is_sure: bool) -> Period:
-        found[period] = found.get(period, False) or is_sure
-        return period
 
-    _rewritten(cell, plan, note)
-    return found
+def in_question(cell: Cell, plan: Plan) -> list[Period]:
+    return list(_found(cell, lambda visit: in_text(cell.question, visit, _file_names(plan))))
 
 
 def in_plan(plan: Plan) -> list[Period]:
     return sorted({period for cell in plan.cells for period in in_cell(cell, plan)})[:MOST_PERIODS]
 
 
-def in_question(cell: Cell, plan: Plan) -> list[Period]:
-    found: list[Period] = []
-
-    def note(period: Period, _: bool) -> Period:
-        found.append(period)
-        return period
-
-    written.in_text(cell.question, note, _file_names(plan))
-    return found
+def suggested(plan: Plan, days: Days | None) -> dict[Period, Period]:
+    """Where each would stand in a file of these days. In doubt it stays, for a person to judge."""
+    moves: dict[Period, Period] = {}
+    for cell in plan.cells:
+        for period, use in in_cell(cell, plan).items():
+            if not (days and (then := days_of(cell.needs))):
+                continue
+            is_bare_quarter = period == Period(quarter=period.quarter)
+            was_in = period.is_in(then) or is_bare_quarter
+            # A file that grows keeps its start, and so does "the year to date".
+            starts = has_grown(then, days) and period.month == then[0].month != then[1].month
+            if was_in and not starts and (is_bare_quarter or not use.is_fiscal):
+                moves.setdefault(period, period.moved(then, days))
+    return {each: moves.get(each, each) for each in in_plan(plan)}
 
 
 def changes_in(typed: Mapping[str, str], plan: Plan) -> dict[Period, Period]:
     """Raises Problem unless each is a period of the plan's, given another of the same kind."""
-    changes, known = {}, in_plan(plan)
+    changes, known = {}, in_plan(plan) if typed else []
     for label, text in typed.items():
         if not (old := Period.parse(label)) or old not in known:
             raise Problem("period_unknown", period=label[:40], periods=listed(known) or "–")
@@ -51,24 +54,44 @@ def changes_in(typed: Mapping[str, str], plan: Plan) -> dict[Period, Period]:
 
 
 def changed(plan: Plan, changes: Mapping[Period, Period]) -> Plan:
-    def swap(period: Period, _: bool) -> Period:
-        return changes.get(period, period)
-
-    def in_words(period: Period, _: bool) -> Period:
-        """A question says "15 March" where its code says 2026-03-15."""
-        months = (new.month for old, new in sorted(changes.items()) if old.month == period.month)
-        is_month = period.month and not period.year
-        return changes.get(period) or (
-            Period(month=next(months, period.month)) if is_month else period
-        )
-
-    cells = [
-        _rewritten(cell, plan, swap).model_copy(
-            update={"question": written.in_text(cell.question, in_words, _file_names(plan))}
-        )
-        for cell in plan.cells
-    ]
+    moves = {old: new for old, new in changes.items() if old != new}
+    cells = [_changed(cell, plan, moves) for cell in plan.cells] if moves else plan.cells
     return plan.model_copy(update={"cells": cells})
+
+
+def _changed(cell: Cell, plan: Plan, moves: Mapping[Period, Period]) -> Cell:
+    """It records what would make the change a half one, such as a new title on an old filter."""
+    uses = in_cell(cell, plan)
+    moved = [each for each in uses if each in moves]
+    months = {each.month: moves[each].month for each in moved if each.month != moves[each].month}
+
+    def in_words(period: Period, _: Use) -> Period:
+        """A question says "15 March" where its code says 2026-03-15."""
+        is_month = period == Period(month=period.month) and period.month in months
+        return Period(month=months[period.month]) if is_month else moves.get(period, period)
+
+    many = len({each.month for each in uses if uses[each].selects} - {0}) > 2
+    left = [
+        p for p in uses if p not in moves and (p.month in months or (many and months and p.month))
+    ]
+    in_filter = any(uses[each].selects for each in moved)
+    has_both = any(each.quarter for each in moved) and any(each.month for each in uses)
+    update = {
+        "question": in_text(cell.question, in_words, _file_names(plan)) if moved else cell.question,
+        "left_behind": list(map(str, left)),
+        "must_be_gone": [] if in_filter and not has_both else list(map(str, moved)),
+    }
+    return _rewritten(cell, plan, lambda period, _: moves.get(period, period)).model_copy(
+        update=update
+    )
+
+
+def has_grown(then: Days, now: Days) -> bool:
+    return then[0].replace(day=1) == now[0].replace(day=1)
+
+
+def days_of(needs: list[Need]) -> Days | None:
+    return span([each.days for each in needs])
 
 
 def span(ends: list[tuple[str, str] | None]) -> Days | None:
@@ -80,19 +103,38 @@ def listed(periods: list[Period]) -> str:
     return ", ".join(map(str, periods))
 
 
-def _rewritten(cell: Cell, plan: Plan, visit: written.Visit) -> Cell:
-    """A sheet, or a column that the code names, may be called after a month."""
-    names = _file_names(plan)
+def _found(cell: Cell, walk: Callable[[Visit], object]) -> dict[Period, Use]:
+    found: dict[Period, Use] = {}
 
-    def text(words: str) -> str:
-        return written.in_text(words, visit, names)
+    def note(period: Period, use: Use) -> Period:
+        found[period] = Use(*map(max, use, found.get(period, use)))
+        return period
+
+    walk(note)
+    then = days_of(cell.needs)
+    # In "orders over 2000" it is no year.
+    near = range(then[0].year - 1, then[1].year + 2) if then else range(3000)
+    return {
+        p: use for p, use in found.items() if use.selects or p != Period(p.year) or p.year in near
+    }
+
+
+def _rewritten(cell: Cell, plan: Plan, visit: Visit) -> Cell:
+    """A sheet, or a column that the code names, may be called after a month."""
+    names, words = _file_names(plan), words_in("\n".join(cell.runs))
+
+    def text(name: str) -> str:
+        return in_text(name, visit, names, selects=True)
 
     def need(old: Need) -> Need:
         types = {text(name): kind for name, kind in old.types.items()}
-        return old.model_copy(update={"table": text(old.table), "types": types})
+        is_named = old.table == cell.main or {old.table, old.table.rpartition("/")[2]} & words
+        return old.model_copy(
+            update={"table": text(old.table) if is_named else old.table, "types": types}
+        )
 
     try:
-        runs = [written.in_code(code, visit, names) for code in cell.runs]
+        runs = [in_code(code, visit, names) for code in cell.runs]
     except (SyntaxError, ValueError) as error:
         raise Problem("script_failed", error=str(error)) from None
     is_read = any(each.table == cell.main for each in cell.needs)

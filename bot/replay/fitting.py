@@ -1,7 +1,8 @@
 """Hold a cell to files that it was not written for: what stops it, and what must be said."""
 
 import difflib
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from analysis.needs import days_of, unnamed_values
@@ -11,6 +12,8 @@ from bot.replay import dating
 from bot.replay.periods import Days, Period
 from bot.replay.plan import Cell, Plan
 
+OTHER_PERIOD = re.compile(r"\b(P|W|Week |Period )\d\d?\b")
+BY_POSITION = re.compile(r"\.iloc\[\s*:\s*,|\bdf\.columns\[")
 KINDS = {"integer": "number", "datetime": "date"}
 
 
@@ -19,8 +22,8 @@ class Fitting:
     cell: Cell
     plan: Plan
     datasets: Sequence[Dataset]
-    confirmed: Collection[Period]
-    """Periods that a person has just set, or left as they were."""
+    confirmed: Mapping[Period, Period]
+    """Periods that a person has just set or left alone, each with what it was."""
 
     @property
     def days(self) -> Days | None:
@@ -37,51 +40,73 @@ class Fitting:
         found += [Note.of("replay_copied", value=each) for each in self.cell.copied[:1]]
         return found[:4] or list(self._periods())[:2]
 
-    def cautions(self) -> Iterator[Note]:
-        days, then = self.days, dating.span([need.days for need in self.cell.needs])
+    def cautions(self, read: list[Need]) -> Iterator[Note]:
+        """`read` are the tables that its run came to read."""
+        days, code = dating.days_of(read), "\n".join(self.cell.runs)
         periods = list(dating.in_cell(self.cell, self.plan))
-        if days and days == then:
-            yield Note.of("replay_same_days", **_ends(days))
-        elif days and (
-            left := [p for p in periods if p not in self.confirmed and _is_behind(p, days)]
-        ):
-            yield Note.of("replay_fixed_period", periods=dating.listed(left), **_ends(days))
         asked = [] if periods else dating.in_question(self.cell, self.plan)
+        behind = [p for p in periods + asked if days and p.is_in(days) and _is_behind(p, days)]
+        if days and days == dating.days_of(self.cell.needs):
+            yield Note.of("replay_same_days", **_ends(days))
+        elif days and (left := [each for each in behind if each not in self.confirmed]):
+            yield Note.of("replay_fixed_period", periods=dating.listed(left), **_ends(days))
         if gone := [each for each in asked if not (days and each.is_in(days))]:
             yield Note.of("replay_question_dated", periods=dating.listed(gone))
-        words = words_in("\n".join(self.cell.runs))
+        if label := OTHER_PERIOD.search(code):
+            yield Note.of("replay_label", label=label[0])
+        words = words_in(code)
         for need, table in self._pairs():
+            added = [each.name for each in table.columns if each.name not in need.order]
+            if added and BY_POSITION.search(code):
+                yield Note.of("replay_by_position", others=_quoted(added))
             for column in (each for each in table.columns if each.name in need.listed):
                 if new := unnamed_values(column, words):
                     yield Note.of("replay_new_values", column=column.name, others=_quoted(new))
 
     def in_saved_order(self) -> list[Dataset]:
         """Code may count columns from the left."""
-        orders = {need.table: need.order for need in self.cell.needs}
+        ordered = {table.name: _ordered(need, table) for need, table in self._pairs()}
         return [
-            each.model_copy(
-                update={
-                    "tables": [
-                        t.model_copy(update={"order": orders.get(t.name, [])}) for t in each.tables
-                    ]
-                }
-            )
+            each.model_copy(update={"tables": [ordered.get(t.name, t) for t in each.tables]})
             for each in self.datasets
         ]
 
     def _periods(self) -> Iterator[Note]:
-        days = self.days
-        for period, is_sure in dating.in_cell(self.cell, self.plan).items():
-            if days and period.is_in(days):
+        cell, days, then = self.cell, self.days, dating.days_of(self.cell.needs)
+        still = [p for x in cell.must_be_gone if (p := Period.parse(x)) and days and p.is_in(days)]
+        for period in [*cell.left_behind, *still][:1]:
+            yield Note.of("replay_half_changed", period=str(period))
+        uses = dating.in_cell(cell, self.plan)
+        only_says = not any(use.selects for use in uses.values())
+        for period, use in uses.items():
+            was_in, is_in = (bool(each and period.is_in(each)) for each in (then, days))
+            is_set = self.confirmed.get(period, period) != period
+            # A title may have said "to March" of all the rows, which now go further.
+            is_outgrown = (
+                only_says and days and then and _is_behind(period, days) > _is_behind(period, then)
+            )
+            if is_in and not is_outgrown and (not use.is_fiscal or (was_in and period.quarter)):
                 continue
-            if days and is_sure:
+            if (
+                days
+                and not is_in
+                and not use.is_fiscal
+                and (was_in or is_set or period not in self.confirmed)
+            ):
                 yield Note.of("replay_outside", period=str(period), **_ends(days))
-            elif period not in self.confirmed:  # a fiscal year, say, or a file without dates
+            elif period not in self.confirmed:
                 yield Note.of("replay_unsure", period=str(period))
 
     def _pairs(self) -> list[tuple[Need, Profile]]:
         tables = {table.name: table for table in tables_in(self.datasets)}
         return [(need, tables[need.table]) for need in self.cell.needs if need.table in tables]
+
+
+def _ordered(need: Need, table: Profile) -> Profile:
+    """New columns among the old, such as another month before a total, stay where they are."""
+    old = [each.name for each in table.columns if each.name in need.order]
+    is_in_order = old == [name for name in need.order if name in old]
+    return table if is_in_order else table.model_copy(update={"order": need.order})
 
 
 def _columns(need: Need, table: Profile) -> Iterator[Note]:

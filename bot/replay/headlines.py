@@ -14,7 +14,8 @@ LONGEST = 200
 
 def headline(answer: Answer, day: str, key: str) -> Headline:
     value, table = answer.value, answer.table
-    text = content.sentence(answer) if answer.text else ""
+    # Text of several lines may be printed rows, which must not be kept.
+    text = content.sentence(answer) if answer.text and "\n" not in answer.text else ""
     if not text and isinstance(value, int | float | str):
         text = with_unit(value, answer.unit)
     elif isinstance(value, int | float) and is_number(value) and not re.search(r"\d", text):

@@ -56,6 +56,7 @@ class Inputs:
         for seen in cell.sees:
             found = self._file(seen) if isinstance(seen, SeenFile) else self._table(seen)
             datasets += [as_earlier(found) if seen.earlier else found] if found else []
+        datasets = list({each.name: each for each in datasets}.values())  # twins are one file
         if cell.main is None:
             return datasets
         return [each.model_copy(update={"main": cell.main}) for each in datasets]

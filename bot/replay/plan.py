@@ -28,6 +28,8 @@ class Needed(Directive):
     """Of the file that the answers were first worked out on."""
     optional: bool = False
     """It was at hand, but no answer read it."""
+    same_as: int | None = None
+    """The number of a later copy of it. One new file stands for both."""
 
 
 class SeenFile(Directive):
@@ -62,7 +64,7 @@ class Headline(Directive):
     day: str
     source: str
     key: str
-    """The same for the same code on the same files."""
+    """The same for the same files."""
 
 
 class Cell(Directive):
@@ -76,7 +78,11 @@ class Cell(Directive):
     without: list[Part] = []
     """What the checks took out of the answer, as it was typed and not computed."""
     copied: list[str] = []
-    """Figures in the code that came from an earlier result."""
+    """Figures and names in the code that came from an earlier result."""
+    left_behind: list[str] = []
+    """Periods that were not changed along with others of their month or list."""
+    must_be_gone: list[str] = []
+    """Periods whose change may have missed a filter, so it is safe only on a file without them."""
     was: list[Headline] = []
     """The last runs', oldest first."""
     runs: list[str] = Field(min_length=1)
@@ -87,6 +93,6 @@ class Plan(Directive):
     cells: list[Cell]
 
 
-def key_of(runs: list[str], files: Sequence[Dataset | Input]) -> str:
+def key_of(files: Sequence[Dataset | Input]) -> str:
     digests = sorted(each.digest for each in files if each.digest)
-    return hashlib.sha256(repr((runs, digests)).encode()).hexdigest()[:12]
+    return hashlib.sha256(repr(digests).encode()).hexdigest()[:12]

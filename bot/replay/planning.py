@@ -1,11 +1,14 @@
 """Make a plan from a conversation's answers."""
 
 import ast
+from collections.abc import Iterator
 from typing import get_args
 
 from analysis.checks.figures import Known
 from analysis.checks.grounds import CUSTOMARY
 from analysis.results import EARLIER, Answer, Input, Recipe
+from analysis.scripts import words_in
+from analysis.workings import Condition
 from bot.replay import headlines
 from bot.replay.binding import is_part
 from bot.replay.plan import Cell, Needed, Part, Plan, SeenFile, SeenKept, key_of
@@ -19,6 +22,7 @@ def plan_of(entries: list[Entry]) -> Plan:
         planner.hear(entry)
         if (answer := entry.reply.answer) and answer.recipe:
             cells.append(planner.cell(entry, answer, answer.recipe))
+            planner.see(answer)
     return Plan(files=planner.files(), cells=cells)
 
 
@@ -30,9 +34,13 @@ class Planner:
         self._read: set[int] = set()
         self._made: dict[str, tuple[int, str]] = {}
         self._said: list[str] = []
+        self._answers: list[Answer] = []
 
     def hear(self, entry: Entry) -> None:
         self._said += [entry.reply.question, *_terms(entry)]
+
+    def see(self, answer: Answer) -> None:
+        self._answers.append(answer)
 
     def cell(self, entry: Entry, answer: Answer, recipe: Recipe) -> Cell:
         read = [each.name for each in answer.sources] + [each.table for each in recipe.needs]
@@ -40,7 +48,7 @@ class Planner:
             self._kept(each) if each.is_kept else self._file(each, read) for each in recipe.inputs
         ]
         self._made |= {each.version: (entry.number, each.name) for each in recipe.kept}
-        key = key_of(recipe.runs, recipe.inputs)
+        key = key_of(recipe.inputs)
         return Cell(
             number=entry.number,
             question=entry.reply.question,
@@ -50,7 +58,7 @@ class Planner:
             main=recipe.main,
             needs=recipe.needs,
             without=_left_out(answer),
-            copied=_copied(recipe.runs, Known("\n".join(self._said))),
+            copied=self._copied(answer, recipe.runs),
             was=[headlines.headline(answer, str(recipe.now.date()), key)],
             runs=recipe.runs,
         )
@@ -68,6 +76,21 @@ class Planner:
             self._read.add(number)
         return SeenFile(file=number, choices=file.choices, earlier=file.is_earlier)
 
+    def _copied(self, answer: Answer, runs: list[str]) -> list[str]:
+        """What nobody said, and the model will have taken from a result: a total, a winner."""
+        said = "\n".join(self._said)
+        told = "\n".join(f"{each.text} {each.value}" for each in self._answers)
+        shown = Known(f"{told} {[each.table.rows[:50] for each in self._answers if each.table]}")
+        picked = {x for s in answer.workings.selections for c in s.conditions for x in _picked(c)}
+        names = [x for x in picked & words_in("\n".join(runs)) if isinstance(x, str) and x in told]
+        numbers = [
+            f"{each:,}"
+            for each in _exact(runs) - picked
+            if each % 1 or not shown.unsupported(f"{each:,}")
+        ]
+        unsaid = [each for each in names if each.casefold() not in said.casefold()]
+        return sorted(unsaid + [each for each in numbers if Known(said).unsupported(each)])
+
     def _kept(self, table: Input) -> SeenKept:
         answer, made = self._made.get(table.version, (0, table.name))
         name = "" if table.name == made else table.name
@@ -84,16 +107,20 @@ def _left_out(answer: Answer) -> list[Part]:
     return [part for part in get_args(Part) if getattr(answer, part) in (None, "", [])]
 
 
-def _copied(runs: list[str], said: Known) -> list[str]:
-    """Exact numbers that nobody said, which the model will have taken from a result."""
+def _picked(condition: Condition) -> Iterator[str | float]:
+    """The values that it asks for by name."""
+    values = condition.values if condition.test in ("is", "is_not") else []
+    yield from (each for each in values if isinstance(each, str | int | float))
+    yield from (each for part in condition.parts for each in _picked(part))
+
+
+def _exact(runs: list[str]) -> set[float]:
+    """Numbers with too many digits to be a round threshold, a rate or a year."""
     nodes = (node for code in runs for node in ast.walk(ast.parse(code)))
-    numbers = {
-        n.value for n in nodes if isinstance(n, ast.Constant) and type(n.value) in (int, float)
+    values = (node.value for node in nodes if isinstance(node, ast.Constant))
+    numbers = {each for each in values if isinstance(each, int | float) and 10 <= each < 1e30}
+    return {
+        each
+        for each in numbers - CUSTOMARY - set(range(1990, 2100))
+        if len(str(each).replace(".", "").strip("0")) >= (4 if each % 1 else 3)
     }
-    exact = [
-        f"{number:,}"
-        for number in numbers - CUSTOMARY
-        if isinstance(number, int | float) and number >= 10 and number not in range(1990, 2100)
-        if len(str(number).replace(".", "").strip("0")) >= 3
-    ]
-    return sorted(each for each in exact if said.unsupported(each))

@@ -1,7 +1,7 @@
 """Run a plan's cells: each run in a fresh process, with no model."""
 
-from collections.abc import AsyncIterator, Collection
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from analysis import running
@@ -36,12 +36,13 @@ class Player:
     now: datetime
     is_new: bool
     """The files or the periods are not those of the first time, so nothing is taken on trust."""
-    confirmed: Collection[Period] = ()
+    changes: Mapping[Period, Period] = field(default_factory=dict)
 
     async def play(self) -> AsyncIterator[Played]:
         """A cell that fails does not stop the others."""
+        confirmed = {new: old for old, new in self.changes.items()}
         for cell in self.plan.cells:
-            fitting = Fitting(cell, self.plan, self.inputs.of(cell), self.confirmed)
+            fitting = Fitting(cell, self.plan, self.inputs.of(cell), confirmed)
             reply = Reply(question=cell.question, problems=self._obstacles(fitting))
             try:
                 yield Played(cell, reply) if reply.problems else await self._cell(fitting, reply)
@@ -73,12 +74,13 @@ class Player:
             if is_reviewed
             else _as_first(cell, runs, datasets, reply)
         )
-        cautions = [*(fitting.cautions() if self.is_new else []), *found.answer.cautions]
-        changes = {"cautions": cautions, "recipe": recipe_of(runs, datasets, kept)}
+        recipe = recipe_of(runs, datasets, kept)
+        more = fitting.cautions(recipe.needs) if self.is_new and recipe else []
+        changes = {"cautions": [*more, *found.answer.cautions], "recipe": recipe}
         reply.answer = found.answer.model_copy(update=changes)
         reply.notes += [Note.of("term_used", text=each) for each in cell.terms]
         self.inputs.keep(cell, kept)
-        line = headlines.headline(reply.answer, str(self.now.date()), key_of(cell.runs, datasets))
+        line = headlines.headline(reply.answer, str(self.now.date()), key_of(datasets))
         return Played(cell, reply, Result(reply.answer, kept), line)
 
     def _reviewed(self, cell: Cell, run: Run, datasets: list[Dataset]) -> Result:

@@ -35,6 +35,8 @@ class Waiting(Data):
     files: list[tuple[str, str]]
     """The version and main table of each that it had then."""
     hint: str = ""
+    adapts: str = ""
+    """The saved step whose code it is to adapt."""
     shown: list[File] = []
     notes: list[Note] = []
     """With `shown`, what its card said of the files that came with it."""

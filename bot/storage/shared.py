@@ -33,6 +33,8 @@ class Analysis(Shared):
     member: str
     """A digest of the id of whoever saved it."""
     plan: Plan
+    last: list[str] = []
+    """Digests of the files that it last ran on."""
 
 
 Kind = TypeVar("Kind", bound=Shared)

@@ -12,7 +12,7 @@ from analysis.results import Dataset, Problem
 from analysis.runner import Runner, digest_of
 from bot import wiring
 from bot.conversation.corrections import Correction, correction_in
-from bot.replay import binding, dating, headlines, syntax
+from bot.replay import binding, dating, headlines, pairing, syntax
 from bot.replay.inputs import Inputs
 from bot.replay.matching import match
 from bot.replay.plan import Cell, Needed, Plan, SeenFile
@@ -61,17 +61,19 @@ class Replay:
         digests = {path: digest_of(path) for path in self.files}
         paths = match(plan.files, self.files, digests)
         given = [each for each in plan.files if each.number in paths]
-        typed = dict(each.partition("=")[::2] for each in self.periods)
-        changes = dating.changes_in(typed, plan) if typed else {}
+        changes = dating.changes_in(dict(each.partition("=")[::2] for each in self.periods), plan)
         is_new = any(each.digest not in ("", digests[paths[each.number]]) for each in given)
         loaded = await load(runner, _named(given, paths, is_new), [], folder)
         files = dict(zip((each.number for each in given), loaded, strict=True))
-        plan = binding.bound(dating.changed(plan, changes) if changes else plan, files)
+        files = pairing.completed(plan, files) if is_new or _has_twins(plan) else files
+        _tell(plan, files, paths)
+        is_new |= _has_twins(plan)
+        plan = binding.bound(dating.changed(plan, changes), files)
         inputs = Inputs(runner, lambda: _new_path(folder), files)
         await inputs.read_as_in(plan)
         for words in self.said:
             await inputs.correct(_reading(words))
-        return Player(runner, plan, inputs, _now(), is_new or bool(changes), changes.values())
+        return Player(runner, plan, inputs, _now(), is_new or bool(changes), changes)
 
     async def _show(self, player: Player, *, titled: bool) -> bool:
         shown, results = set[Path](), []
@@ -91,16 +93,30 @@ class Replay:
 
 def _named(files: list[Needed], paths: dict[int, Path], is_new: bool) -> list[tuple[str, Path]]:
     """New files go by their own names, so that no answer seems to be from the old ones."""
-    uses, named = Counter(path.name for path in paths.values()), []
-    for each in files:
-        path = paths[each.number]
+    uses = Counter(path.name for path in paths.values())
+    return [
+        (by_name([path])[0][0] if is_new and uses[path.name] == 1 else each.name, path)
+        for each, path in ((each, paths[each.number]) for each in files)
+    ]
+
+
+def _has_twins(plan: Plan) -> bool:
+    return any(each.same_as for each in plan.files)
+
+
+def _tell(plan: Plan, files: dict[int, Dataset], paths: dict[int, Path]) -> None:
+    """Which file stands for which, where that is not plain; and that a saved one is not new."""
+    uses, lines = Counter(path.name for path in paths.values()), []
+    is_saved = not any(cell.today for cell in plan.cells)
+    for each in (each for each in plan.files if each.number in paths):
+        path = files[each.number].original.readlink()
         if path.name != each.name or uses[path.name] > 1:
             name = each.name if path.name != each.name else f"{each.name} ({each.number})"
-            print(printable(say("script_stands_for", path=str(path), name=name)), file=sys.stderr)
-        named.append(
-            (by_name([path])[0][0] if is_new and uses[path.name] == 1 else each.name, path)
-        )
-    return named
+            shown = next(given for given in paths.values() if given.absolute() == path)
+            lines.append(say("script_stands_for", path=str(shown), name=name))
+        if is_saved and files[each.number].digest == each.digest:
+            lines.append(say("replay_same_file", file=path.name))
+    print(printable("".join(f"{line}\n" for line in lines)), end="", file=sys.stderr)
 
 
 def _reading(words: str) -> Correction:

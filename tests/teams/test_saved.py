@@ -80,7 +80,7 @@ def test_a_team_saves_march_and_a_colleague_gets_april(thread, model, sheetmate,
     )
     assert len(model.requests) == 3
     model.will_say(python("df['net sales'].sum()"))
-    assert "16,042.50" in may.press(stopped, ADAPT).text
+    assert "16,042.50" in (adapted := may.press(stopped, ADAPT)).text
     assert quarters in model.requests[3][-1]["content"]
 
     link = may.press(may.ask("saved"), "Script").links["Script"]
@@ -93,6 +93,12 @@ def test_a_team_saves_march_and_a_colleague_gets_april(thread, model, sheetmate,
     )
     done = sheetmate("run", "analysis.py", "may.csv")
     assert done.returncode == 1 and "no column “revenue”" in done.stdout
+
+    assert "now has the adapted code" in may.press(adapted, "Keep this in the saved analysis").text
+    july = thread.sibling().ask(
+        "run monthly sales again", {"july.csv": export(7).replace(b"revenue", b"net sales")}
+    )
+    assert "22,273.50\n" in july.text and "which region?\njuly.csv: There is no column" in july.text
 
 
 def test_a_period_outside_the_new_file_stops_its_step_until_it_is_changed(thread, model):
@@ -109,7 +115,7 @@ answer(f"{x} units in March", value=x)"""
         "this file runs from 2026-04-01 to 2026-04-30" in first.text
         and "units in" not in first.text
     )
-    assert "The total is 12,495.00." in first.text and ADAPT not in first.buttons
+    assert "The total is 12,495.00." in first.text
     assert list(first.inputs.values()) == ["April", "2026-04-01", "2026-04-30"]
 
     assert "cannot put" in april.press(first, AGAIN, **{"box:March": "'); import os #"}).text
@@ -123,7 +129,7 @@ answer(f"{x} units in March", value=x)"""
     [
         ("df.iloc[:, 2].sum()", export(4, columns="revenue region date units"), "\n85\n"),
         ("df.units.sum()", export(4).replace(b",3,", b",few,"), "“units” now holds text"),
-        ("df[df.revenue > 316.5].units.sum()", export(4), "the figure 316.5"),
+        ("df[df.revenue > 316.5].units.sum()", export(4), "has “316.5”"),
         ("df[df.region == 'West'].units.sum()", export(4, ["North"]), "No row has “West”"),
         (
             "df[df.region.isin(['North', 'West'])].units.sum()",
@@ -135,7 +141,7 @@ answer(f"{x} units in March", value=x)"""
             export(3) + export(4).partition(b"\n")[2],
             "still says March",
         ),
-        ("df.units.sum()", export(3), "not new figures"),
+        ("df.units.sum()", export(3), "are not new"),
         ("df.units.sum()", export(3, ["South"]), "same dates as when it was saved"),
         ("answer(f'{df.units.sum()} in FY2025')", export(4), "Confirm or change"),
     ],
@@ -232,3 +238,68 @@ def test_a_replay_waits_for_approval_too(chat, model):
     assert "df.revenue.sum()" in card.text and list(card.buttons) == ["Run", "Cancel"]
     assert "12,495" not in card.text and "12,495.00" in chat.decide(card, "Run").text
     wait_for(lambda: "From april.csv" in Card(chat.posts()[-1].cards[-1]).text)
+
+
+def months(*numbers):
+    return export(numbers[0]) + b"".join(export(n).partition(b"\n")[2] for n in numbers[1:])
+
+
+def test_on_a_file_that_grows_a_change_moves_the_end_and_never_only_the_label(chat, model):
+    by_month = "m = df.groupby(df.date.dt.month).units.sum()\nanswer(f'March had {m.loc[3]}.')"
+    to_date = "df[df.date.between('2026-01-01', '2026-03-31')].revenue.sum()"
+    quarter = "df[df.date.dt.month.isin([1, 2, 3])].units.sum()"
+    saved(chat, model, by_month, to_date, quarter, files={"a.csv": months(1, 2, 3)})
+    first = chat.ask("run monthly", {"b.csv": months(1, 2, 3, 4)})
+    assert first.inputs["box:2026-01-01"] == "2026-01-01" and "still says" in first.text
+    assert "March had" not in first.text.partition("Previous")[0]
+    second = chat.press(first, AGAIN, **first.inputs).text
+    assert "April had" not in second and second.count("under a new name") == 2
+    assert f"{pd.read_csv(io.BytesIO(months(1, 2, 3, 4))).revenue.sum():,.0f}" in second
+
+
+def test_a_copied_winner_stops_its_step_but_account_codes_do_not(chat, model):
+    best = "answer(f'{df.groupby(\"region\").revenue.sum().idxmax()} leads')"
+    saved(
+        chat, model, best, "df[df.region == 'North'].units.sum()", "df.units.between(0, 4999).sum()"
+    )
+    again = chat.ask("run monthly", APRIL).text
+    assert again.count("Not run") == 1 and "has “North”" in again
+
+
+def test_printed_rows_are_not_kept(thread, model):
+    thread.ask("", MARCH)
+    model.will_say(python("print(df.nlargest(2, 'revenue'))"), "The last days are the largest.")
+    thread.ask("what stands out?"), thread.ask("save monthly")
+    thread.sibling().ask("run monthly", APRIL)
+    script = thread.bot.get(thread.press(thread.ask("saved"), "Script").links["Script"]).text
+    assert "april.csv" in script and "431" not in script
+
+
+def test_two_months_are_put_in_their_order_and_a_misfit_is_not_stood_in_for(
+    thread, model, sheetmate, tmp_path
+):
+    rise = "tables['sales_mar.csv'].revenue.sum() - tables['sales_feb.csv'].revenue.sum()"
+    saved(thread, model, rise, files={"sales_feb.csv": export(2), "sales_mar.csv": export(3)})
+    other, newer = thread.sibling(), {"sales_apr.csv": export(4), "sales_mar.csv": export(3)}
+    assert "\n2,683.50\n" in other.ask("run monthly", newer).text
+    assert "Nothing has run" in other.ask("run monthly", {"sales_may.csv": export(5).upper()}).text
+
+    link = thread.press(thread.ask("saved"), "Script").links["Script"]
+    for name, content in (newer | {"a.py": thread.bot.get(link).content}).items():
+        (tmp_path / name).write_bytes(content)
+    done = sheetmate("run", "a.py", "sales_mar.csv", "sales_apr.csv", "--json")
+    assert json.loads(done.stdout)["value"] == 2683.5
+    assert "Reading sales_mar.csv as sales_feb.csv" in done.stderr
+
+
+def test_a_corrected_copy_is_not_needed_twice_and_a_button_runs_its_own_file(thread, model):
+    model.will_say(TOTAL, python("df.units.sum()"))
+    (
+        thread.ask("total?", {"export.csv": export(2)}),
+        thread.ask("units?", {"export (1).csv": export(3)}),
+    )
+    thread.ask("save monthly")
+    other = thread.sibling()
+    offer, _ = other.ask("", APRIL), other.ask("", {"may.csv": export(5)})
+    ran = other.press(offer, "Run “monthly”").text
+    assert "12,495.00" in ran and "\n85\n" in ran and "may.csv: I have not used" in ran
