@@ -1,4 +1,5 @@
 import subprocess
+from contextlib import AsyncExitStack
 
 import pytest
 
@@ -10,6 +11,8 @@ from tests.standins.cloud import Cloud
 from tests.standins.postgres import Postgres
 from tests.standins.program import COMMAND, Bot, environment
 from tests.standins.teams import Chat, Thread
+
+MODES = ["landlock", "seccomp"]
 
 
 @pytest.fixture(scope="session")
@@ -56,21 +59,44 @@ def postgres():
         yield server
 
 
-@pytest.fixture(scope="session", params=["landlock", "seccomp"])
-async def runner(request):
-    """Whatever uses this runs in both of the sandbox's modes."""
-    async with Sandbox([LOAD, EXECUTE], runs=2, modes=[request.param]) as sandbox:
-        yield Runner(
-            sandbox, seconds=20, memory_mb=512, max_file_mb=50, max_columns=2000, most_cells=1000
-        )
+def pytest_generate_tests(metafunc):
+    """A test that uses `runner` runs in both of the sandbox's modes, unless it is marked."""
+    if "runner" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("mode")
+        metafunc.parametrize("runner", only.args if only else MODES, indirect=True, scope="session")
 
 
-@pytest.fixture
-def load(runner, tmp_path):
+@pytest.fixture(scope="session")
+async def sandboxes():
+    """Each is started once, however often the mode changes."""
+    started = {}
+    async with AsyncExitStack() as stack:
+
+        async def sandbox(mode):
+            if mode not in started:
+                new = Sandbox([LOAD, EXECUTE], runs=2, modes=[mode])
+                started[mode] = await stack.enter_async_context(new)
+            return started[mode]
+
+        yield sandbox
+
+
+@pytest.fixture(scope="session")
+async def runner(request, sandboxes):
+    limits = {"max_file_mb": 50, "max_columns": 2000, "most_cells": 1000}
+    return Runner(await sandboxes(request.param), seconds=20, memory_mb=512, **limits)
+
+
+@pytest.fixture(scope="session")
+def load(runner, tmp_path_factory):
+    """A dataset never changes, so each is read once."""
+    loaded = {}
+
     async def load(name, content):
-        source, target = tmp_path / name, tmp_path / f"{name}.arrow"
-        source.write_bytes(content)
-        return await runner.load(name, source, target)
+        if (name, content) not in loaded:
+            (source := tmp_path_factory.mktemp("load") / name).write_bytes(content)
+            loaded[name, content] = await runner.load(name, source, source.with_name("table.arrow"))
+        return loaded[name, content]
 
     return load
 

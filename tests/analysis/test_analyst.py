@@ -8,6 +8,8 @@ from analysis.scripts import code_in
 from tests.samples import TOTAL
 from tests.standins.model import Held, completion, error, python
 
+pytestmark = pytest.mark.mode("seccomp")
+
 
 @pytest.mark.parametrize("base", ["/v1/", "/openai/v1/", "/v1beta/openai/"])
 async def test_a_plain_question_takes_one_call(ask, model, base):

@@ -74,7 +74,7 @@ class Drawn:
 
 
 def in_mode(mode):
-    return pytest.mark.parametrize("runner", [mode], indirect=True)
+    return pytest.mark.mode(mode)
 
 
 # One mode is enough, and seccomp is the stricter.

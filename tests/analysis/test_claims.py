@@ -6,6 +6,8 @@ from analysis.results import Problem
 from tests.samples import TOTAL
 from tests.standins.model import python
 
+pytestmark = pytest.mark.mode("seccomp")
+
 SUMS = "a, b = df.revenue.iloc[0], df.revenue.iloc[1]; d = b / a - 1\n"
 
 

@@ -9,6 +9,8 @@ from analysis.results import Problem
 from tests.samples import TOTAL
 from tests.standins.model import error, python
 
+pytestmark = pytest.mark.mode("seccomp")
+
 TURNS = [
     {"role": role, "content": f"{role} {n} {'words ' * 600}"}
     for n in range(19)

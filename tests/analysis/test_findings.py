@@ -6,6 +6,8 @@ from analysis.results import Problem
 from cards.wording import word
 from tests.standins.model import python
 
+pytestmark = pytest.mark.mode("seccomp")
+
 CUSTOMERS = b"customer,segment,target\nC0,A,10\nC1,A,20\nC2,B,30\n"
 TWICE = b"customer,segment\nC0,A\nC0,B\nC1,A\nC2,B\nC3,B\n"
 

@@ -4,6 +4,8 @@ import pytest
 
 from cards import content, workings
 
+pytestmark = pytest.mark.mode("seccomp")
+
 LINES = {
     "df.nlargest(9, 'id').query('qty == 1').id.max()": (
         "highest id, over 2 of 74 rows, taking the top 9 by id where qty is 1"

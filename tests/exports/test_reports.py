@@ -20,7 +20,7 @@ from cards.wording import LANGUAGES, speaking
 from tests.samples import BY_REGION_CODE, FILES, SALES
 from tests.standins.model import python
 
-landlock_only = pytest.mark.parametrize("runner", ["landlock"], indirect=True)
+landlock_only = pytest.mark.mode("landlock")
 
 DAYS = b"day,n\n01/02/2026,1\n01/03/2026,2\n02/04/2026,4\n"
 NEWER = SALES + b"2026-04-01,East,5,1000.00\n"

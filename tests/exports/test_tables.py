@@ -14,7 +14,7 @@ from analysis.results import Problem
 from bot.storage.schema import replies
 from tests.samples import BY_REGION_CODE, FILES
 
-landlock_only = pytest.mark.parametrize("runner", ["landlock"], indirect=True)
+landlock_only = pytest.mark.mode("landlock")
 
 MANY = "\n".join(
     ["id,day,city,amount"]

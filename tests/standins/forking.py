@@ -1,9 +1,9 @@
 """Run a command in a fork of a process that has done its imports, which take most of a start-up.
 
-The fork has its own id, folder, environment and streams, and ends as any Python program does.
+The fork has its own id, folder, environment and streams, and ends as any Python program does. Its
+sandbox's server is forked likewise, from a process that has the server's own empty environment.
 """
 
-import atexit
 import gc
 import importlib
 import json
@@ -15,27 +15,28 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from types import SimpleNamespace
 
 # The commands, and what their libraries import on first use.
 IMPORTS = """
-    bot.app bot.cli bot.doctor.checkup bot.terminal.commands
+    bot.app bot.cli bot.doctor.checkup bot.terminal.commands bot.terminal.replay alembic.command
     openai.resources.chat psycopg sqlalchemy.dialects.postgresql sqlalchemy.dialects.sqlite
 """
+JOBS = "analysis.execute.job analysis.tables.job"
 
 
 class Parent:
     """Every fork inherits `environment`: aiohttp reads whom to trust when it is imported."""
 
-    def __init__(self, environment):
+    def __init__(self, environment, imports=IMPORTS):
         self._orders, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with theirs:
-            process = subprocess.Popen(
-                [sys.executable, "-P", __file__],
+            subprocess.Popen(  # it ends when nobody is left to give it orders
+                [sys.executable, "-P", __file__, imports],
                 env=environment,
                 stdin=theirs,
                 stdout=subprocess.DEVNULL,
             )
-        atexit.register(process.kill)
 
     def fork(self, command, cwd, env, stdin, stdout, stderr):
         order = json.dumps([command, str(cwd), env]).encode()
@@ -74,9 +75,24 @@ class Fork:
         self.send_signal(signal.SIGKILL)
 
 
-def _serve():
+def _fork_servers_too():
+    from analysis.sandbox import forks, server
+
+    path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    servers = Parent(forks.ENVIRONMENT | path, JOBS)
+
+    def start(command, stdin, cwd, **_):
+        with open(stdin, closefd=False) as control:
+            return servers.fork([server.__file__, command[-1]], cwd, {}, control, *[sys.stderr] * 2)
+
+    forks.subprocess = SimpleNamespace(Popen=start, DEVNULL=None)
+
+
+def _serve(imports):
     gc.disable()
-    for name in IMPORTS.split():
+    if imports != JOBS:
+        _fork_servers_too()
+    for name in imports.split():
         importlib.import_module(name)
     gc.freeze()  # or a fork's collections would copy every page
     gc.enable()
@@ -97,7 +113,8 @@ def _fork_and_watch(news):
     """Returns only in the fork."""
     if pid := os.fork():
         os.write(news, b"%d" % pid)
-        os.write(news, b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        with suppress(BrokenPipeError):  # a server outlives a bot that was killed
+            os.write(news, b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
         os._exit(0)
     os.close(news)
 
@@ -113,4 +130,4 @@ def _become(command, cwd, env, streams):
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(sys.argv[1])
