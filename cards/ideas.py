@@ -43,7 +43,8 @@ def after(answer: Answer, tables: Sequence[Profile]) -> list[Note]:
     breakdowns = [Note.of("idea_by_group", group=each.name) for each in groups]
     times = list(filter(_dates, columns))
     periods = [] if by & {each.name for each in times} else map(_period, times[:1])
-    return [*ideas, *breakdowns[:1], *filter(None, periods), *breakdowns[1:]][:MOST]
+    ideas += [*breakdowns[:1], *filter(None, periods)]
+    return ideas if ideas[1:] else ideas + breakdowns[1:2]
 
 
 def _is_worth_drawing(answer: Answer) -> bool:

@@ -85,7 +85,7 @@ def test_the_example_and_its_buttons_by_keyboard_alone(page, model):
     tab_to("Show code")
     expect(reply.locator("pre")).to_be_visible()
 
-    for key in [*["Tab"] * 6, *"In", "Shift+Enter", *"all?", "Enter"]:
+    for key in [*["Tab"] * 5, *"In", "Shift+Enter", *"all?", "Enter"]:
         page.keyboard.press(key)
     shows(page, "204,354.30")
     assert model.requests[1][-1]["content"].endswith("]\nIn\nall?")
