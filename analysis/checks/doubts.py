@@ -24,7 +24,8 @@ class Withheld(Problem):
 
 def findings(outcome: Outcome, question: str) -> list[Finding]:
     """Code often looks for values just in case. Their absence matters only if it shows."""
-    is_empty = any(not each.row_count for each in outcome.workings.selections)
+    selections = outcome.workings.selections
+    is_empty = outcome.value == 0 or any(not each.row_count for each in selections)
     found = [
         each
         for each in outcome.findings

@@ -33,11 +33,7 @@ def save(name: str, message: Message, store: Store, shelf: Shelf[Analysis], repl
         raise Problem("too_many_analyses", limit=MOST_ANALYSES)
     plan = plan_of(entries_of(store, message.conversation, store.history(message.conversation)))
     # What was run twice is saved once.
-    runs = {
-        cell.number: (cell.question, repr([n.types for n in cell.needs]))
-        for cell in plan.cells
-        if cell.needs
-    }
+    runs = {cell.number: (cell.question, *cell.runs) for cell in plan.cells if cell.needs}
     if not (numbers := sorted({key: number for number, key in runs.items()}.values())):
         raise Problem("nothing_to_save")
     reply.notes += [Note.of("saved_last", limit=MOST_STEPS)] if numbers[MOST_STEPS:] else []

@@ -20,6 +20,7 @@ WITHHELD = {
     "df[df.city.str.contains('paulo')].qty.sum()": "Nearest to it: “São Paulo”",
     "df[df.city.str.lower() == 'Tokyo'].qty.sum()": "No row has “Tokyo”",
     "df.groupby('city').qty.sum().get('Tokio', 0)": "Nearest to it: “Tokyo”",
+    "df.groupby('city').qty.sum().get('Lima', 0)": "No row has “Lima”",
     "df.groupby('city').qty.sum()['Tokio']": "Nearest to it: “Tokyo”",
     "def f(c): return df[df.city == c].qty.sum()\nf('Tokio')": "Nearest to it: “Tokyo”",
     "df[df.city == '東京'].qty.sum()": "No row has “東京” in “city”. It has values such as",
