@@ -2,6 +2,7 @@
 
 import re
 
+from analysis.checks.typed import Script
 from analysis.outcome import Outcome
 from analysis.results import Note, Problem
 from analysis.workings import Finding
@@ -58,6 +59,12 @@ def spoils(finding: Finding, outcome: Outcome) -> bool:
         is_void |= hows == {"sum"} and (outcome.value == 0 or shows_zero(outcome))
         return is_void or (bool(finding.elsewhere) and any(not x.row_count for x in selections))
     return finding.kind in ("misspelt", "text_as_number", "wrong_type", "fraction")
+
+
+def dealt_with(script: Script, outcome: Outcome) -> set[str]:
+    """Code that chose its words by whether it found any rows has dealt with there being none."""
+    is_chosen = any(text.is_chosen for text in script.parts.get("text", []))
+    return {"absent", "outside"} if is_chosen and not shows_zero(outcome) else set()
 
 
 def shows_zero(outcome: Outcome) -> bool:

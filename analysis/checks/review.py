@@ -56,9 +56,7 @@ class Review:
         run.findings.extend(self._grounds.assumed(script, outcome.text))
         if not outcome.is_final:
             raise self._look(run, script)
-        # Code that chose its words by whether it found any rows has dealt with there being none.
-        is_chosen = any(text.is_chosen for text in script.parts.get("text", []))
-        handled = {"absent", "outside"} if is_chosen and not doubts.shows_zero(outcome) else set()
+        handled = doubts.dealt_with(script, outcome)
         open_doubts = [each for each in run.findings if each.kind not in handled | doubts.ONLY_SAID]
         self._refuse_what_misleads(run, open_doubts)
         if guesses := self._grounds.in_code(script, outcome):

@@ -17,9 +17,8 @@ def worth_telling(message: Message, options: Options, reply: Reply) -> list[Atta
     """The message's attachments, less the explanations that have been given."""
     was_blind, attachments = bool(options.told_blind), []
     if not any(_refusal(each) == BLIND for each in message.attachments):
-        options.told_blind = (
-            [] if message.epoch is None else options.told_blind
-        )  # a press shows nothing
+        if message.epoch is None:  # a press is not looked up, and so shows nothing
+            options.told_blind = []
     elif (member := digest(message.member)) not in options.told_blind:
         options.told_blind.append(member)
         # A newcomer may well have attached a file, and take the answer to be from that.

@@ -101,7 +101,7 @@ def _only(plan: Plan, numbers: Collection[int], reply: Reply) -> Plan:
 
 def _makers(cell: Cell) -> list[int]:
     read = {need.table for need in cell.needs}
-    return [x.answer for x in cell.sees if isinstance(x, SeenKept) and (x.name or x.kept) in read]
+    return [x.answer for x in cell.sees if isinstance(x, SeenKept) and x.table in read]
 
 
 def _as_last_read(plan: Plan) -> Plan:

@@ -74,15 +74,11 @@ def _highest(answer: Answer) -> str:
 
 
 def _kind(line: Headline) -> str:
-    return (
-        "text"
-        if line.text
-        else "highest"
-        if line.highest
-        else "other"
-        if line.rows is None
-        else "rows"
-    )
+    if line.text:
+        return "text"
+    if line.highest:
+        return "highest"
+    return "other" if line.rows is None else "rows"
 
 
 def _params(line: Headline) -> dict[str, str | int]:

@@ -73,7 +73,7 @@ class Inputs:
     def _table(self, seen: SeenKept) -> Dataset | None:
         if not (made := self._kept.get((seen.answer, seen.kept))):
             return None
-        name = seen.name or seen.kept
+        name = seen.table
         table = made.tables[0].model_copy(update={"name": name})
         return made.model_copy(update={"name": name, "main": name, "tables": [table]})
 

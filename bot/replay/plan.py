@@ -53,6 +53,10 @@ class SeenKept(Directive):
     """The name that it went by, if that was another."""
     earlier: bool = False
 
+    @property
+    def table(self) -> str:
+        return self.name or self.kept
+
 
 class Headline(Directive):
     """An answer in one line: a sentence or figure, its highest group, or its size."""

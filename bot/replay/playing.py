@@ -53,9 +53,7 @@ class Player:
     def _obstacles(self, fitting: Fitting) -> list[Note]:
         cell = fitting.cell
         read = {need.table for need in cell.needs}
-        kept = [
-            name for each in self.inputs.lacking(cell) if (name := each.name or each.kept) in read
-        ]
+        kept = [each.table for each in self.inputs.lacking(cell) if each.table in read]
         if kept:
             return [Note.of("script_lacks_kept", name=name) for name in kept]
         return fitting.obstacles() if self.is_new else []
@@ -112,9 +110,7 @@ def _as_first(cell: Cell, runs: list[Run], datasets: list[Dataset], reply: Reply
 
 
 def _refuse_what_misleads(run: Run, question: str) -> None:
-    """As in a conversation, where code that chose its words for there being no rows may stand."""
-    is_chosen = any(text.is_chosen for text in Script(run.code).parts.get("text", []))
-    handled = ("absent", "outside") if is_chosen and not doubts.shows_zero(run.outcome) else ()
+    handled = doubts.dealt_with(Script(run.code), run.outcome)
     for finding in doubts.findings(run.outcome, question):
         if finding.kind not in handled and doubts.spoils(finding, run.outcome):
             raise doubts.Withheld(finding)

@@ -8,11 +8,10 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from bot.storage.conversations import Store, digest
-from bot.storage.schema import cards, feedback
+from bot.storage.schema import QUOTED, cards, feedback
 from cards import content
 from cards.wording import word
 
-QUOTED = ("question", "answer", "code")
 EXPORTED = ("given", "conversation", "reaction", "comment", *QUOTED)
 
 

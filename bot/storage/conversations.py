@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 from analysis.results import Dataset
 from bot.storage import database
 from bot.storage.options import Options, Waiting
-from bot.storage.schema import cards, conversations, feedback, files, links, replies, turns
+from bot.storage.schema import QUOTED, cards, conversations, feedback, files, links, replies, turns
 from cards.reply import Reply
 
 WAITING = TypeAdapter(list[Waiting], config={"defer_build": True})
@@ -110,7 +110,7 @@ class Store:
                 for table in (turns, replies, links, cards):
                     db.execute(table.delete().where(table.c.conversation == key))
             if new_epoch and reply.command == "forget":
-                quoted = {"question": "", "answer": "", "code": ""}
+                quoted = dict.fromkeys(QUOTED, "")
                 db.execute(feedback.update().where(feedback.c.conversation == key), quoted)
             _append(db, turns, key, map(asdict, conversation.turns))
             _save_files(db, conversation)

@@ -119,3 +119,5 @@ feedback = sa.Table(
     sa.Column("answer", Words, nullable=False),
     sa.Column("code", Words, nullable=False),
 )
+QUOTED = ("question", "answer", "code")
+"""What feedback repeats of the conversation, and `forget` empties."""
