@@ -11,6 +11,7 @@ import openai
 from pydantic import Field
 
 from analysis.data import Data
+from analysis.meter import meter, stage
 from analysis.prompts import ChatMessage
 from analysis.results import Problem
 
@@ -49,8 +50,14 @@ class Choice(Data):
     finish_reason: str | None = None
 
 
+class Usage(Data):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
 class Completion(Data):
     choices: list[Choice] = Field(min_length=1)
+    usage: Usage | None = None
 
 
 class Model:
@@ -80,7 +87,10 @@ class Model:
         )
 
     async def reply(self, messages: Sequence[ChatMessage]) -> str:
-        choice = await self._complete(messages)
+        with stage("model"):
+            completion = await self._complete(messages)
+        choice = completion.choices[0]
+        _count(completion.usage or Usage(), messages, choice.message.content or "")
         if choice.message.refusal or choice.finish_reason == "content_filter":
             raise Problem("model_refused")
         # Some open models put their reasoning, drafts of code included, before the reply.
@@ -106,13 +116,13 @@ class Model:
             task.cancel()
         await self._client.close()
 
-    async def _complete(self, messages: Sequence[ChatMessage]) -> Choice:
+    async def _complete(self, messages: Sequence[ChatMessage]) -> Completion:
         try:
             # The client checks nothing in a reply, and gateways answer 200 with all sorts.
             response = await self._client.chat.completions.with_raw_response.create(
                 model=self.name, messages=_inert(messages), stop=self._stop
             )
-            return Completion.model_validate_json(response.content).choices[0]
+            return Completion.model_validate_json(response.content)
         except openai.APIStatusError as error:
             log.warning("The model answered %s", error.status_code)
             key = BY_CODE.get(str(error.code)) or BY_CODE.get(str(error.type))
@@ -124,6 +134,13 @@ class Model:
         except (openai.APIError, ValueError) as error:
             log.warning("The model gave no usable reply: %s", type(error).__name__)
             raise Problem("model_down") from error
+
+
+def _count(usage: Usage, messages: Sequence[ChatMessage], reply: str) -> None:
+    """Where a provider gives no count, a budget must still run out."""
+    sent = sum(len(each["content"]) for each in messages)
+    meter().tokens["input"] += usage.prompt_tokens or int(sent / LETTERS_IN_A_TOKEN)
+    meter().tokens["output"] += usage.completion_tokens or int(len(reply) / LETTERS_IN_A_TOKEN)
 
 
 def _inert(messages: Sequence[ChatMessage]) -> Any:

@@ -61,6 +61,8 @@ class Settings(BaseSettings):
     """`rules`, or the simpler `examples` for a small model, which the local model gets unasked."""
     local_model: Path | None = None
     """A GGUF file to run as the local model, in place of a download."""
+    hide_cells: bool = False
+    """If `true`, the model is sent no cell's value, nor any figure that is worked out from one."""
 
     app_id: UUID | None = Field(None, alias="MicrosoftAppId")
     """The bot's application (client) id."""
@@ -118,6 +120,8 @@ class Settings(BaseSettings):
     """How much memory it may take, beyond the libraries and the tables."""
     runs_at_once: PositiveInt = 4
     """How many sandboxes work at the same time. Further runs wait."""
+    sandbox_memory_mb: PositiveInt | None = None
+    """The most that all of them may take together. Unset, it follows from the machine's memory."""
 
     @property
     def is_unregistered(self) -> bool:
