@@ -6,30 +6,39 @@ import logging
 import os
 import socket
 import threading
+import uuid
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 
 from aiohttp import web
 
 from analysis.results import Problem
 from analysis.runner import Runner
-from bot import signals, wiring
+from bot import logs, signals, wiring
+from bot.chores import every
+from bot.conversation.core import Core
 from bot.settings import Settings
-from bot.storage import database
+from bot.storage import database, erasing
 from bot.storage.cards import Cards
-from bot.storage.claims import Claim, claim_on
-from bot.storage.conversations import Store
+from bot.storage.conversations import Store, digest
+from bot.storage.copies import Copies
 from bot.storage.inbox import Inbox
 from bot.storage.links import Links
+from bot.storage.patience import OUTAGE
 from bot.storage.queue import DRAIN_SECONDS, FrontEnd, Queue
+from bot.storage.replicas import Replica, alone_in
 from bot.teams import endpoint, trust, uploads
 from bot.teams.attachments import Attachments
 from bot.teams.client import Client
 from bot.teams.delivery import Delivery
+from bot.teams.gate import Gate
+from bot.teams.intake import Intake
 from bot.teams.turns import Turns
 from bot.web import public
 from bot.web.chat import Chat
 from bot.web.downloads import Downloads
+from bot.web.health import Health
 from bot.web.linked import Linked
 from bot.web.routes import Routes
 from bot.web.uploads import Limits
@@ -41,47 +50,91 @@ LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 
 
 async def serve(settings: Settings, runner: Runner, port: int, playground: bool) -> None:
-    _configure_logging()
+    logs.configure()
     peers = trust.choose(settings, playground=playground)
-    async with AsyncExitStack() as stack:
-        folder = wiring.data_folder(settings)
-        engine = database.connect(folder, settings.database_url)
-        claim = stack.enter_context(claim_on(engine, folder))
+    async with AsyncExitStack() as stack:  # what is opened last is closed first
+        store = _open_store(settings, stack)
         listener = stack.enter_context(_bind(settings, playground, port))  # before any download
-        database.migrate(engine)
-        store, inbox = Store(engine, folder), Inbox(engine, folder)
-        inbox.drop_strays()
         core = await stack.enter_async_context(wiring.open_core(settings, runner, store))
         log.info("Generated code runs in the %s sandbox", runner.sandbox.mode)
+        replica = await stack.enter_async_context(_as_replica(settings, store, bool(peers)))
 
+        inbox, copies = Inbox(store.engine, store.files), Copies(store)
         chat = Chat(core, inbox)
         fronts: dict[str, FrontEnd] = {"web": chat}
         host, port = listener.getsockname()
         own_url = f"http://{host}:{port}" if playground else settings.public_url
-        links = Links(engine, own_url, settings.link_hours)
+        links = Links(store.engine, own_url, settings.link_hours)
         if peers:
-            client = await stack.enter_async_context(Client(peers))
-            attachments, delivery = Attachments(client, settings), Delivery(client, links)
-            fronts["teams"] = Turns(core, inbox, Cards(store), attachments, delivery)
-        queue = Queue(inbox, fronts)
-        working = await stack.enter_async_context(AsyncExitStack())  # closes after the server
+            client = await stack.enter_async_context(Client(peers, lambda: len(replica.alive)))
+            fronts["teams"] = _teams(settings, core, inbox, client, links)
+        queue = await stack.enter_async_context(Queue(inbox, replica, copies, fronts))
+        health = Health(inbox, replica, runner.sandbox, settings.metrics_token)
+        expire = partial(asyncio.to_thread, erasing.expire, store, settings.retention_days)
+        for chore in [
+            every(1, "takeover", queue.take_over),
+            every(2, "copies", copies.tidy),
+            every(5, "health", health.look),
+            every(3600, "resends", queue.sweep),
+            every(3600, "retention", expire),
+        ]:
+            await stack.enter_async_context(chore)
 
-        downloads, limits = Downloads(core, inbox), Limits(settings.max_files, settings.max_file_mb)
+        downloads = Downloads(core, inbox, copies)
         app, page = web.Application(), Routes(chat, queue, downloads, settings.max_file_mb)
-        app.add_routes(public.routes(engine, settings.organisation))
+        app.add_routes([*health.routes(), *public.routes(settings.organisation)])
         if peers:
             app.router.add_post("/api/messages", endpoint.Endpoint(peers, queue).receive)
+            limits = Limits(settings.max_files, settings.max_file_mb)
             back = uploads.question_in, uploads.arrival
             app.add_routes(Linked(links, downloads, inbox, queue, limits, *back).routes())
         if not settings.credentials:
             page.add_to(app)
         stop = _stop_signal()
         await stack.enter_async_context(_serving(app, listener))
+        gc.freeze()  # or each full collection walks every library, and stalls requests for 90 ms
         if peers:
             print(say("listening", url=f"http://{host}:{port}/api/messages"), flush=True)
         if not settings.credentials:
             print(say("open_chat", url=page.address(port)), flush=True)
-        await _work(queue, claim, working, stop)
+        await stop.wait()
+
+
+def _open_store(settings: Settings, stack: AsyncExitStack) -> Store:
+    folder = wiring.data_folder(settings)
+    if settings.files_url or not settings.database_url:  # otherwise replicas share it
+        stack.enter_context(alone_in(folder))
+    database.migrate(engine := database.connect(folder, settings.database_url))
+    (files := wiring.files_of(settings)).open()
+    return Store(engine, files)
+
+
+def _teams(settings: Settings, core: Core, inbox: Inbox, client: Client, links: Links) -> Turns:
+    delivery, gate = Delivery(client, links), Gate(settings, inbox, client)
+    intake = Intake(core, inbox, gate, Attachments(client, settings), delivery)
+    return Turns(core, inbox, Cards(core.store), intake, delivery)
+
+
+@asynccontextmanager
+async def _as_replica(settings: Settings, store: Store, in_teams: bool) -> AsyncIterator[Replica]:
+    """A browser chat is told of changes only by its own process, so it has no equal."""
+    setup = digest(store.files.identity()) if in_teams else uuid.uuid4().hex
+    replica = Replica(store.engine, setup, settings.takeover_seconds)
+    with database.explained():
+        while not await asyncio.to_thread(replica.join):  # noqa: ASYNC110 (it is another process)
+            await asyncio.sleep(1)
+
+    async def beat() -> None:
+        if not await asyncio.to_thread(replica.beat):
+            log.error("Taken for dead after a long silence; stopping, as others have the turns")
+            os._exit(1)
+
+    try:
+        async with every(1, "heartbeat", beat):
+            yield replica
+    finally:
+        with suppress(*OUTAGE):
+            replica.leave()
 
 
 def _bind(settings: Settings, playground: bool, port: int) -> socket.socket:
@@ -104,26 +157,6 @@ async def _serving(app: web.Application, listener: socket.socket) -> AsyncIterat
         await server.cleanup()
 
 
-async def _work(queue: Queue, claim: Claim, stack: AsyncExitStack, stop: asyncio.Event) -> None:
-    """Run turns until stopped. While another process does, messages are only stored."""
-    if not await asyncio.to_thread(claim):
-        log.info("Another Sheetmate is answering from this database; waiting to take over")
-    while not await asyncio.to_thread(claim):
-        if await _stops_soon(stop):
-            return
-    await stack.enter_async_context(queue)
-    gc.freeze()  # or each full collection walks every library, and stalls requests for 90 ms
-    while not await _stops_soon(stop):
-        if await asyncio.to_thread(claim) is False:
-            raise Problem("database_taken")
-
-
-async def _stops_soon(stop: asyncio.Event) -> bool:
-    with suppress(TimeoutError):
-        await asyncio.wait_for(stop.wait(), 1)
-    return stop.is_set()
-
-
 def _stop_signal() -> asyncio.Event:
     """A second signal, or a drain that hangs, ends as a crash does: every turn resumes later."""
     stop, deadline = asyncio.Event(), threading.Timer(DRAIN_SECONDS + 7, os._exit, [1])
@@ -137,10 +170,3 @@ def _stop_signal() -> asyncio.Event:
 
     signals.on_stop(stopping)
     return stop
-
-
-def _configure_logging() -> None:
-    # Libraries stay at WARNING: below that they log addresses, some of which are signed.
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True)
-    for package in ("bot", "analysis"):
-        logging.getLogger(package).setLevel(logging.INFO)

@@ -58,7 +58,12 @@ def parser() -> argparse.ArgumentParser:
 
     feedback = commands.add_parser("feedback", help="print what members said of answers, as CSV")
 
-    for command in (ask, inspect, run, feedback):
+    audit = commands.add_parser("audit", help="print who did what and when, as CSV")
+    erase = commands.add_parser("erase", help="delete what is stored of one person")
+    erase.add_argument("person", metavar="ID", help="their Entra object id")
+    erase.add_argument("--yes", action="store_true", help="do it; otherwise it is only described")
+
+    for command in (ask, inspect, run, feedback, audit):
         command.add_argument("--json", action="store_true", help="print JSON")
     for command in (inspect, run):
         command.add_argument(
@@ -124,10 +129,14 @@ async def _dispatch(options: argparse.Namespace) -> bool:
             from bot.package import package
 
             package(chosen)
-        case "feedback":
-            from bot.feedback import export
+        case "feedback" | "audit":
+            from bot.admin import export
 
-            export(chosen, options.json)
+            export(chosen, options.command, options.json)
+        case "erase":
+            from bot.admin import erase
+
+            erase(chosen, options.person, options.yes)
         case "doctor":
             from bot.doctor.checkup import doctor
 

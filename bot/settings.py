@@ -4,10 +4,12 @@ import re
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import unquote
 from uuid import UUID
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     HttpUrl,
     PositiveInt,
@@ -15,7 +17,7 @@ from pydantic import (
     ValidationError,
     field_validator,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from analysis.results import Problem
 
@@ -34,6 +36,18 @@ def _parses(url: str) -> str:
 
 
 Url = Annotated[str, Field(pattern=rf"^https?://{HOST}(:\d+)?(/\S*)?$"), AfterValidator(_parses)]
+
+
+def _listed(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    names = re.split(r"[,;\s]+", unquote(value).casefold().strip(",; "))
+    if not all(re.fullmatch(r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|19:\S+", x) for x in names):
+        raise ValueError("give ids, not names or addresses, with commas between")
+    return names
+
+
+Names = Annotated[frozenset[str], NoDecode, BeforeValidator(_listed)]
 
 
 class Settings(BaseSettings):
@@ -93,8 +107,29 @@ class Settings(BaseSettings):
     """Where `serve` keeps its tables, and its SQLite database."""
     database_url: SecretStr | None = None
     """`postgresql://USER:PASSWORD@HOST/NAME`, in place of SQLite."""
+    files_url: str | None = None
+    """`az://CONTAINER` or `s3://BUCKET`, to keep files there in place of the data folder."""
+    takeover_seconds: int = Field(20, ge=3)
+    """How long a replica may be silent before the others take over its turns."""
+    retention_days: float = Field(30, gt=0)
+    """A conversation's messages and files are deleted after this long without a message."""
+    metrics_token: SecretStr | None = None
+    """The bearer token for `/metrics`. Unset, there is no such page."""
     chat_listen_on: IPv4Address = IPv4Address("127.0.0.1")
     """The browser chat's interface. Only a container needs another."""
+
+    allowed_teams: Names = frozenset()
+    """For a pilot: the teams that may use the bot, by group id or `19:` id, with commas between."""
+    allowed_users: Names = frozenset()
+    """The people who may use it anywhere, by Entra object id. With neither list, everyone may."""
+    messages_per_minute: PositiveInt = 20
+    """From one person in Teams. Further ones are refused, with Try again."""
+    messages_waiting: PositiveInt = 10
+    """How many of one person's may wait for an answer."""
+    daily_tokens: PositiveInt | None = None
+    """The model's tokens for everyone together, in a day that starts at midnight UTC."""
+    daily_tokens_per_user: PositiveInt | None = None
+    """The same for each person."""
 
     persona: str = "analyst"
     """The one that conversations start with: `analyst`, `gilgamesh` or one of yours."""
@@ -159,6 +194,13 @@ class Settings(BaseSettings):
     @classmethod
     def _without_endpoint(cls, url: str | None) -> str | None:
         return url and url.rstrip("/").removesuffix("/api/messages")
+
+    @field_validator("files_url")
+    @classmethod
+    def _in_a_bucket(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"(az|s3)://[^/?#@\s]+(/[^?#\s]*)?", url):
+            raise ValueError("give az://CONTAINER or s3://BUCKET, and a folder in it if you like")
+        return url and url.rstrip("/")
 
     @field_validator("database_url")
     @classmethod

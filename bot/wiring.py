@@ -12,6 +12,7 @@ from analysis.runner import EXECUTE, LOAD, Runner
 from analysis.sandbox.client import Sandbox
 from analysis.sandbox.forks import library_folders
 from bot.settings import ENV_FILE, Settings
+from bot.storage.files import Files
 from persona import Cast
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def new_runner(settings: Settings, *, most_cells: int = 0) -> Runner:
 @asynccontextmanager
 async def open_core(settings: Settings, runner: Runner, store: "Store") -> AsyncIterator["Core"]:
     # Imported here, so that they load while the sandbox does, and only for those who need them.
+    from bot.conversation.accounts import Budget
     from bot.conversation.core import Core
     from bot.models import open_model
 
@@ -48,7 +50,8 @@ async def open_core(settings: Settings, runner: Runner, store: "Store") -> Async
     # The sandbox first: a machine that fails its self-test is spared the model's download.
     async with runner.sandbox, open_model(settings) as model:
         limits = settings.max_turns, settings.max_files
-        yield Core(store, runner, model, cast, *limits, settings.require_approval)
+        budget = Budget(settings.daily_tokens_per_user, settings.daily_tokens)
+        yield Core(store, runner, model, cast, *limits, settings.require_approval, budget)
 
 
 def new_cast(settings: Settings) -> Cast:
@@ -62,6 +65,14 @@ def data_folder(settings: Settings) -> Path:
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     os.umask(0o077)  # the folder may be one that others can enter
     return settings.data_dir.resolve()
+
+
+def files_of(settings: Settings) -> Files:
+    if not settings.files_url:
+        return Files(settings.data_dir.resolve())
+    from bot.storage.bucket import Bucket
+
+    return Bucket(settings.data_dir.resolve(), settings.files_url)
 
 
 @contextmanager

@@ -41,12 +41,12 @@ def working_card(question: str, asker: str, line: str, language: str) -> Json:
         return _card([*_quote(question, asker), text(line, isSubtle=True, italic=True)])
 
 
-def reply_card(reply: Reply, addresses: Addresses = NO_LINKS) -> Json:
+def reply_card(reply: Reply, addresses: Addresses = NO_LINKS, most: int = MOST_BYTES) -> Json:
     """The fullest card that fits."""
     with speaking(reply.language):
         for room in ROOMS:
             body = [*_quote(reply.question, reply.asker), *_body(reply, room, addresses)]
-            if _size(body) <= MOST_BYTES:
+            if _size(body) <= most:
                 break
     return _card(body)
 
@@ -124,7 +124,7 @@ def _file(file: File, room: Room, *, alone: bool) -> Iterator[Json]:
         yield from _table(table, room)
 
 
-def _notes(notes: list[Assumption], most: int, epoch: int) -> Iterator[Json]:
+def _notes(notes: list[Assumption], most: int, epoch: int | None) -> Iterator[Json]:
     for note in notes[:most]:
         yield (
             text(note.text) if note.is_question else text(note.text, spacing="Small", size="Small")

@@ -60,7 +60,7 @@ def download_links(reply: Reply, addresses: Addresses) -> list[Json]:
     ]
 
 
-def decisions(proposal: Proposal, epoch: int) -> Iterator[Json]:
+def decisions(proposal: Proposal, epoch: int | None) -> Iterator[Json]:
     def press(action: str) -> Json:
         return submit(say(f"decide_{action}"), action=action, about=proposal.id, epoch=epoch)
 
@@ -77,6 +77,10 @@ def offers(reply: Reply, addresses: Addresses) -> Iterator[Json]:
     if reply.downloads and not reply.answer:
         yield from download_links(reply, addresses) or [text(say("no_download_link"))]
     offered = [_press(each, reply.epoch) for each in buttons.offered(reply)]
+    if reply.again is not None:
+        again = _press(Button(say("ask_again"), reply.question or reply.command), reply.epoch)
+        again["data"] |= {"act": "again", "about": reply.again}
+        offered.insert(0, again)
     yield from rows(offered, "Medium")
     if "follow_up" in reply.offers:
         is_first = bool(reply.files) and not reply.question
@@ -84,11 +88,11 @@ def offers(reply: Reply, addresses: Addresses) -> Iterator[Json]:
         yield _box("first_question" if is_first else "follow_up", ask)
 
 
-def button(said: Button, epoch: int) -> Json:
+def button(said: Button, epoch: int | None) -> Json:
     return actions(_press(said, epoch), spacing="Small")
 
 
-def _press(said: Button, epoch: int) -> Json:
+def _press(said: Button, epoch: int | None) -> Json:
     return submit(said.title, action="ask", question=said.words, epoch=epoch)
 
 

@@ -60,7 +60,7 @@ def tables(grid: Grid) -> list[Json]:
     return [*(_table(grid, part) for part in parts), *caption]
 
 
-def submit(title: str, **data: str | int) -> Json:
+def submit(title: str, **data: str | int | None) -> Json:
     return {"type": "Action.Submit", "title": title, "data": data, "associatedInputs": "none"}
 
 

@@ -8,7 +8,7 @@ from cards.reply import Act, Form, Item
 from cards.wording import clip, say, word
 
 
-def item(one: Item, epoch: int, letters: int) -> Json:
+def item(one: Item, epoch: int | None, letters: int) -> Json:
     """`letters` is the most of each line."""
     parts = [small(clip(one.label, letters))] if one.label else []
     if one.text:
@@ -21,7 +21,7 @@ def item(one: Item, epoch: int, letters: int) -> Json:
     return {"type": "Container", "separator": True, "items": parts}
 
 
-def form(asked: Form, epoch: int) -> Iterator[Json]:
+def form(asked: Form, epoch: int | None) -> Iterator[Json]:
     # A toggle's title may be read as Markdown, so the member's words stand beside it.
     for place, (name, label) in enumerate(asked.ticks.items(), 1):
         title = say("keep_step", number=place)
@@ -35,6 +35,6 @@ def form(asked: Form, epoch: int) -> Iterator[Json]:
     yield from [small(word(asked.small_print))] if asked.small_print else []
 
 
-def _press(act: Act, epoch: int) -> Json:
+def _press(act: Act, epoch: int | None) -> Json:
     more = {"act": act.act, "about": act.about} if act.act else {}
     return submit(word(act.title), action="ask", question=act.words, epoch=epoch, **more)

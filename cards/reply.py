@@ -10,7 +10,7 @@ from analysis.results import Answer, File, Note
 Offer = Literal[
     "follow_up", "ask_again", "ask_anyway", "reset", "example", "help", "upload", "upload_page"
 ]
-ActKind = Literal["", "delete", "update", "replace", "script", "adapt", "keep"]
+ActKind = Literal["", "delete", "update", "replace", "script", "adapt", "keep", "again"]
 
 
 class Act(Data):
@@ -97,8 +97,10 @@ class Reply(Data, frozen=False):
     downloads: list[str] = []
     downloads_of: str = ""
     """The message that they come from."""
-    epoch: int = 0
+    epoch: int | None = 0
     """Buttons carry it, so that those from before a reset can be told apart."""
+    again: str | None = None
+    """Offer to repeat the message. If it is not empty, it names one whose files go along."""
     model_calls: int = 0
 
     @property

@@ -117,7 +117,7 @@ def bot(running_cloud, tmp_path_factory):
     }
     with Bot(running_cloud, tmp_path_factory.mktemp("bot"), **limits) as bot:
         yield bot
-        assert "Traceback" not in bot.log
+        assert bot.errors() == []
         assert "canary" not in bot.log, "a secret, a signed address or a user's text was logged"
 
 

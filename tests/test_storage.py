@@ -10,8 +10,10 @@ from alembic.migration import MigrationContext
 
 from analysis.chart import Chart
 from analysis.results import Answer
-from bot.storage.conversations import Store, Turn
+from bot.storage.conversation import Turn
+from bot.storage.conversations import Store
 from bot.storage.database import connect, migrate
+from bot.storage.files import Files
 from bot.storage.schema import metadata
 from cards import html
 from cards.reply import Reply
@@ -22,7 +24,7 @@ TURN = Turn("Member A", date(2026, 12, 1), "total?", "7")
 @pytest.fixture
 def store(tmp_path):
     migrate(engine := connect(tmp_path))
-    return Store(engine, tmp_path)
+    return Store(engine, Files(tmp_path))
 
 
 def test_the_migrations_build_the_schema(store):
@@ -65,7 +67,7 @@ async def test_a_file_stored_with_one_table_opens_after_the_upgrade(runner, tmp_
         db.exec_driver_sql("INSERT INTO replies VALUES ('m', 'one', ?, 0)", (json.dumps(reply),))
     migrate(engine)
 
-    store = Store(engine, tmp_path)
+    store = Store(engine, Files(tmp_path))
     [dataset] = store.load("one").datasets
     dataset.path.parent.mkdir(parents=True)
     table = pa.table({"n": [3, 4]})

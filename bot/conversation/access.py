@@ -2,7 +2,8 @@
 
 from analysis.results import Note
 from bot.conversation.message import Attachment, Message
-from bot.storage.conversations import Conversation, digest
+from bot.storage.conversation import Conversation
+from bot.storage.conversations import digest
 from bot.storage.options import Options
 from cards.reply import Reply
 

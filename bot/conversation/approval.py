@@ -8,7 +8,7 @@ from analysis.checks.figures import Known
 from analysis.results import Dataset, Note, Problem, at_hand, main_table, tables_in
 from analysis.scripts import reads_df, words_in
 from bot.conversation.message import Message
-from bot.storage.conversations import Conversation
+from bot.storage.conversation import Conversation
 from bot.storage.options import Waiting
 from cards.reply import Proposal, Reply
 from cards.wording import clip

@@ -2,11 +2,13 @@
 
 import asyncio
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from analysis.model import Model
-from analysis.results import Dataset, Note, Problem, Progress, current, unwatched
+from analysis.results import EARLIER, Dataset, Note, Problem, Progress, current, unwatched
 from analysis.runner import Runner
-from bot.conversation import access, adapting
+from bot.conversation import access, accounts, adapting
+from bot.conversation.accounts import UNLIMITED, Budget
 from bot.conversation.commands import command_in
 from bot.conversation.corrections import correction_in
 from bot.conversation.files import described, example, take_in
@@ -15,7 +17,9 @@ from bot.conversation.orders import Orders
 from bot.conversation.questions import Asking
 from bot.conversation.repeating import Repeating
 from bot.conversation.rereading import read_again
-from bot.storage.conversations import Conversation, Store
+from bot.storage.conversation import Conversation
+from bot.storage.conversations import Store
+from bot.storage.patience import is_disk_full, through_outages
 from cards.reply import Reply
 from cards.wording import ENGLISH, speaking
 from persona import Cast, Persona
@@ -32,13 +36,18 @@ class Core:
     max_turns: int
     max_files: int
     requires_approval: bool
+    budget: Budget = UNLIMITED
 
     async def handle(self, message: Message, progress: Progress = unwatched) -> Reply:
         """Safe to repeat after a crash: a message changes its conversation only once."""
+        return await through_outages(self._handle)(message, progress)
+
+    async def _handle(self, message: Message, progress: Progress) -> Reply:
         if earlier := await asyncio.to_thread(self.store.reply_to, message.id):
             return earlier
         orders, asking = await asyncio.to_thread(self._prepare, message, progress)
         conversation, reply = orders.conversation, orders.reply
+        had = set(conversation.seen)
         try:
             with speaking(ENGLISH):  # what is worded here is for the model
                 await self._respond(message, orders, asking)
@@ -49,7 +58,10 @@ class Core:
         access.offer_upload(conversation, reply)
         for each in [reply, *reply.more.values()]:
             each.epoch = conversation.epoch
-        await asyncio.to_thread(self.store.save, conversation, message.id, reply)
+        happened = accounts.events(message, reply, had, conversation)
+        # Waiting here costs less than asking the model again.
+        save = through_outages(asyncio.to_thread)
+        await save(self.store.save, conversation, message.id, reply, happened)
         return reply
 
     def open(self, key: str) -> tuple[Conversation, Persona]:
@@ -59,18 +71,22 @@ class Core:
 
     def _prepare(self, message: Message, progress: Progress) -> tuple[Orders, Asking]:
         (conversation, persona), reply = self.open(message.conversation), blank_reply(message)
+        conversation.team = message.team or conversation.team
         rules = self.cast, self.max_turns, self.requires_approval
         orders = Orders(self.store, *rules, message, conversation, reply)
         orders.recognise()
         approves = self.requires_approval or conversation.options.approve
         means = self.runner, self.model, self.max_turns, approves, persona
         terms = [each.name for each in orders.terms.all()]
-        return orders, Asking(*means, terms, conversation, reply, progress)
+        spent = self.budget.spent(self.store.engine)
+        return orders, Asking(*means, spent, terms, conversation, reply, progress)
 
     async def _respond(self, message: Message, orders: Orders, asking: Asking) -> None:
         conversation, reply = orders.conversation, orders.reply
         if message.epoch not in (None, conversation.epoch):
             raise Problem("old_button")
+        if _needs_tables(message, reply):
+            await self._fetch(message, conversation, reply)
         if message.decision:
             return await _decide(message, orders, asking)
         if message.act == "adapt":
@@ -92,6 +108,15 @@ class Core:
         if new:
             await asyncio.to_thread(orders.offer_analyses, new)
 
+    async def _fetch(self, message: Message, conversation: Conversation, reply: Reply) -> None:
+        originals = bool(message.attachments) or not reply.question
+        lost = await asyncio.to_thread(self.store.fetch, conversation, originals=originals)
+        again = {each.name for each in message.attachments if isinstance(each.content, Path)}
+        gone = {each.path for each in lost if each.name.removesuffix(EARLIER) in again}
+        if still := [each for each in lost if each.path not in gone]:
+            raise Problem("file_lost", file=still[-1].name)
+        conversation.datasets[:] = [x for x in conversation.datasets if x.path not in gone]
+
     async def _take_in(
         self, message: Message, conversation: Conversation, reply: Reply, progress: Progress
     ) -> list[Dataset]:
@@ -104,6 +129,13 @@ class Core:
             progress(Note.of("step_reading_again"))
             new += await read_again(correction, conversation, reply, self.runner)
         return current(new)
+
+
+def _needs_tables(message: Message, reply: Reply) -> bool:
+    if reply.command == "forget":
+        return False
+    runs = reply.question or message.decision or reply.command.startswith("run ")
+    return bool(runs or message.attachments or correction_in(reply.command))
 
 
 async def _decide(message: Message, orders: Orders, asking: Asking) -> None:
@@ -141,8 +173,16 @@ def blank_reply(message: Message) -> Reply:
     return reply
 
 
-def apology(message: Message) -> Reply:
-    """For a failure that nobody foresaw. Its reference leads to the log."""
+def apology(message: Message, key: str = "unexpected") -> Reply:
+    """For a message that was not handled at all."""
     reply = blank_reply(message)
-    reply.problems.append(Note.of("unexpected", reference=message.id[:8]))
+    reply.problems.append(Note.of(key, reference=message.id[:8]))
+    reply.epoch = None
     return reply
+
+
+def cause_of(error: Exception) -> str:
+    """The key for an apology."""
+    if isinstance(error, Problem):
+        return error.note.key
+    return "disk_full" if is_disk_full(error) else "unexpected"

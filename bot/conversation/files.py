@@ -16,7 +16,7 @@ from analysis.runner import Runner
 from bot.conversation import kept
 from bot.conversation.corrections import load_and_keep
 from bot.conversation.message import Attachment
-from bot.storage.conversations import Conversation
+from bot.storage.conversation import Conversation
 from cards.reply import Reply
 
 # Other failures to fetch a file may pass, so the file is tried again when it is next met.
@@ -45,7 +45,9 @@ async def take_in(
             dataset = await _as_successor(dataset, conversation, reply, runner)
         except Problem as problem:
             reply.problems.append(problem.note.about(attachment.name))
+            conversation.seen.update([attachment.ref] if _lasts(problem, attachment) else [])
             continue
+        conversation.seen.add(attachment.ref)
         conversation.datasets.append(dataset)
         new.append(dataset)
         missed += dataset.unread
@@ -59,6 +61,11 @@ async def take_in(
         conversation.reset()
         reply.notes.append(Note.of("example_cleared"))
     return new
+
+
+def _lasts(problem: Problem, attachment: Attachment) -> bool:
+    key = problem.note.key
+    return key in LASTING if isinstance(attachment.content, Note) else key != "disk_full"
 
 
 async def _as_successor(
@@ -113,8 +120,6 @@ async def _load(
     attachment: Attachment, conversation: Conversation, runner: Runner, max_files: int
 ) -> Dataset:
     content = attachment.content
-    if not isinstance(content, Note) or content.key in LASTING:
-        conversation.seen.add(attachment.ref)
     if isinstance(content, Note):
         raise Problem.of(content)
     if sum(not each.is_kept for each in conversation.datasets) >= max_files:

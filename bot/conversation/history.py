@@ -6,7 +6,7 @@ from datetime import date
 
 from analysis.prompts import ChatMessage, prompt
 from analysis.results import Dataset
-from bot.storage.conversations import Turn
+from bot.storage.conversation import Turn
 from bot.storage.options import Waiting
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from analysis.checks.runs import Result
 from analysis.results import Answer, Dataset, Note, tables_in
-from bot.storage.conversations import Conversation
+from bot.storage.conversation import Conversation
 
 MOST_TABLES = 10
 

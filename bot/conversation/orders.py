@@ -11,7 +11,8 @@ from bot.conversation.commands import naming
 from bot.conversation.files import list_files
 from bot.conversation.message import Message
 from bot.replay.pairing import suits
-from bot.storage.conversations import Conversation, Store
+from bot.storage.conversation import Conversation
+from bot.storage.conversations import Store
 from bot.storage.shared import Analysis, Shelf, Term
 from cards.reply import Reply
 from persona import Cast

@@ -18,7 +18,7 @@ from bot.conversation.clock import noon
 from bot.conversation.corrections import doubtful_readings
 from bot.conversation.history import exchange
 from bot.conversation.message import Message
-from bot.storage.conversations import Conversation, Turn
+from bot.storage.conversation import Conversation, Turn
 from bot.storage.options import Waiting
 from cards import ideas
 from cards.reply import Act, Item, Reply
@@ -45,6 +45,8 @@ class Asking:
     max_turns: int
     needs_approval: bool
     persona: Persona
+    spent: Note | None
+    """Why the model may not be asked today."""
     terms: list[str]
     conversation: Conversation
     reply: Reply
@@ -107,6 +109,8 @@ class Asking:
             reply.problems.append(Note.of("question_too_long", limit=LONGEST_QUESTION))
         elif self.conversation.used >= self.max_turns:
             reply.parting, reply.offers = self.persona.lines(reply.language).refusal, ["reset"]
+        elif self.spent:
+            reply.problems.append(self.spent)
         elif reply.problems:
             # An answer from the other files could pass for an answer from the missing one.
             reply.offers += ["ask_anyway"] if self.conversation.datasets else []

@@ -17,7 +17,8 @@ from bot.replay.inputs import Inputs
 from bot.replay.periods import Period
 from bot.replay.plan import Plan, SeenFile
 from bot.replay.playing import Played, Player
-from bot.storage.conversations import Turn, digest
+from bot.storage.conversation import Turn
+from bot.storage.conversations import digest
 from bot.storage.options import Waiting
 from bot.storage.shared import Analysis, Shelf
 from cards.reply import Act, Form, Item

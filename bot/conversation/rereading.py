@@ -6,7 +6,7 @@ from analysis.results import EARLIER, Dataset, Note, Problem, as_earlier, curren
 from analysis.runner import Runner
 from bot.conversation import kept
 from bot.conversation.corrections import Correction, correct
-from bot.storage.conversations import Conversation
+from bot.storage.conversation import Conversation
 from cards.reply import Reply
 
 

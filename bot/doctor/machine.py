@@ -51,8 +51,12 @@ def file_store(report: Report, settings: Settings) -> None:
             probe.write(b"probe")
     except OSError as error:
         raise Problem("store_refused", path=str(folder), why=str(error.strerror)) from None
-    if lost := _lost_tables(settings):
-        raise Problem("store_lost", path=str(folder), count=lost)
+    if settings.files_url:
+        wiring.files_of(settings).check()
+    # Until it has started with a bucket, `serve` has not moved the folder's files there.
+    is_moving = settings.files_url and (folder / "tables").exists()
+    if not is_moving and (lost := _lost_tables(settings)):
+        raise Problem("store_lost", path=settings.files_url or str(folder), count=lost)
     free = shutil.disk_usage(nearest).free // MB
     if free < 3 * settings.max_file_mb:  # a download, its table, and room to spare
         report.warn("store_small", path=str(folder), free=free, limit=settings.max_file_mb)
@@ -63,5 +67,5 @@ def file_store(report: Report, settings: Settings) -> None:
 def _lost_tables(settings: Settings) -> int:
     with suppress(sa.exc.DBAPIError, Problem):  # the database's own check reports those
         if engine := storage.existing(settings.data_dir, settings.database_url):
-            return Store(engine, settings.data_dir).lost_tables()
+            return Store(engine, wiring.files_of(settings)).lost_tables()
     return 0

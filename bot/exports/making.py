@@ -31,7 +31,7 @@ async def write(
     if not reply or name not in (*offered, *downloads.REPORT):
         raise Problem("download_gone")
     work = Path(await asyncio.to_thread(tempfile.mkdtemp, dir=folder))
-    tables, target = Tables(runner, store.tables_of(conversation), work), work / name
+    tables, target = Tables(runner, store.files, store.tables_of(conversation), work), work / name
     if reply.answer and name in offered:
         await _of_answer(reply.answer, tables, target)
         return target, _filename(reply.question, target)

@@ -16,6 +16,7 @@ from analysis.export.order import Cells, Heading
 from analysis.results import COLUMNS_BEHIND, LONGEST_CELL, Problem, Table, Whole
 from analysis.runner import Runner
 from analysis.sandbox.client import MB, Limits, Stopped
+from bot.storage.files import Files
 from cards.content import heading
 from cards.numbers import is_label
 
@@ -37,6 +38,7 @@ UNPACKED = TypeAdapter(Unpacked)
 @dataclass(frozen=True)
 class Tables:
     runner: Runner
+    files: Files
     stored: Path
     """The conversation's folder."""
     work: Path
@@ -70,8 +72,10 @@ class Tables:
     async def _unpack(self, whole: Whole, row_count: int) -> Cells:
         path, places = self.new_path(), list(filter(None, [whole.rows, whole.source]))
         request = {"spans": [each.span.model_dump() for each in places]}
+        stored = [self.stored / each.stored_as for each in places]
+        await asyncio.to_thread(self.files.fetch, stored)
         with ExitStack() as stack:
-            opened = [stack.enter_context((self.stored / x.stored_as).open("rb")) for x in places]
+            opened = [stack.enter_context(each.open("rb")) for each in stored]
             files = [each.fileno() for each in (stack.enter_context(path.open("xb")), *opened)]
             room = self.runner.memory_mb * MB + 3 * sum(os.fstat(file).st_size for file in files)
             limits = Limits(SECONDS, room, file_size=2 * room)

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
+from bot.storage.audit import moment
 from bot.storage.conversations import Store, digest
 from bot.storage.schema import QUOTED, cards, feedback
 from cards import content
@@ -54,5 +54,4 @@ def all_feedback(engine: sa.Engine) -> Iterator[dict[str, str]]:
     """Oldest first."""
     with engine.connect() as db:
         for row in db.execute(feedback.select().order_by(feedback.c.given)).mappings():
-            given = datetime.fromtimestamp(row["given"], UTC).isoformat(timespec="seconds")
-            yield {name: row[name] for name in EXPORTED} | {"given": given}
+            yield {name: row[name] for name in EXPORTED} | {"given": moment(row["given"])}

@@ -2,77 +2,42 @@
 
 import hashlib
 import json
-import shutil
-import uuid
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
-from datetime import date
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from analysis.results import Dataset
-from bot.storage import database
+from analysis.results import Dataset, Problem, at_hand
+from bot.storage import audit, database
+from bot.storage.conversation import Conversation, Turn
+from bot.storage.files import Files
 from bot.storage.options import Options, Waiting
-from bot.storage.schema import QUOTED, cards, conversations, feedback, files, links, replies, turns
+from bot.storage.patience import Superseded
+from bot.storage.schema import (
+    QUOTED,
+    cards,
+    conversations,
+    feedback,
+    files,
+    inbox,
+    links,
+    replies,
+    turns,
+)
 from cards.reply import Reply
 
 WAITING = TypeAdapter(list[Waiting], config={"defer_build": True})
 
 
 @dataclass(frozen=True)
-class Turn:
-    """A question, and the assistant's side of it."""
-
-    sender: str
-    day: date
-    question: str
-    recap: str
-    zone: str = ""
-    versions: str = ""
-    """Of the tables that it used, with spaces between."""
-    is_free: bool = False
-    """It is a step of a replay, and does not count towards the cap."""
-
-
-@dataclass
-class Conversation:
-    key: str
-    folder: Path
-    epoch: int = 0
-    turns: list[Turn] = field(default_factory=list)
-    datasets: list[Dataset] = field(default_factory=list)
-    seen: set[str] = field(default_factory=set)
-    """Attachments that are never taken in again."""
-    options: Options = field(default_factory=Options)
-    waiting: list[Waiting] = field(default_factory=list)
-
-    @property
-    def used(self) -> int:
-        return sum(not each.is_free for each in self.turns)
-
-    def reset(self) -> None:
-        self.epoch += 1
-        self.turns.clear()
-        self.waiting.clear()
-        self.datasets[:] = [each for each in self.datasets if not each.is_kept]
-
-    def forget(self, attachments: Iterable[str]) -> None:
-        self.reset()
-        self.datasets.clear()
-        self.seen.update(attachments)
-
-    def new_table_path(self) -> Path:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        return self.folder / f"{uuid.uuid4().hex}.arrow"
-
-
-@dataclass(frozen=True)
 class Store:
     engine: sa.Engine
-    folder: Path
+    files: Files
 
     def load(self, key: str) -> Conversation:
         folder = self.tables_of(key)
@@ -86,7 +51,8 @@ class Store:
             ]
             datasets = [_dataset(r, folder) for r in _rows(db, files, key)]
         held = Options.model_validate_json(row.options), WAITING.validate_json(row.waiting)
-        return Conversation(key, folder, row.epoch, asked, datasets, set(row.seen), *held)
+        seen, since = set(row.seen), (row.team, row.revision)
+        return Conversation(key, folder, row.epoch, asked, datasets, seen, *held, *since)
 
     def reply_to(self, message: str) -> Reply | None:
         with self.engine.connect() as db:
@@ -99,53 +65,90 @@ class Store:
         with self.engine.connect() as db:
             return list(db.scalars(answered.order_by(replies.c.number)))
 
-    def save(self, conversation: Conversation, message: str, reply: Reply) -> None:
+    def save(
+        self,
+        conversation: Conversation,
+        message: str,
+        reply: Reply,
+        happened: Sequence[audit.Event] = (),
+    ) -> None:
         """The conversation and the reply that changed it, in one transaction."""
-        key = conversation.key
-        # Files go first: if we crash in between, the message is handled again.
-        if not conversation.datasets and conversation.folder.exists():
-            shutil.rmtree(conversation.folder)
-        with self.engine.begin() as db:
-            if new_epoch := _save_head(db, conversation):
-                for table in (turns, replies, links, cards):
-                    db.execute(table.delete().where(table.c.conversation == key))
-            if new_epoch and reply.command == "forget":
-                quoted = dict.fromkeys(QUOTED, "")
-                db.execute(feedback.update().where(feedback.c.conversation == key), quoted)
-            _append(db, turns, key, map(asdict, conversation.turns))
-            _save_files(db, conversation)
-            said = enumerate({message: reply, **reply.more}.items(), _count(db, replies, key))
-            rows = [
-                {"number": n, "message": id, "reply": r.model_dump_json()} for n, (id, r) in said
-            ]
-            db.execute(replies.insert().values(conversation=key), rows)
-        self._sweep(conversation)
-        if new_epoch:
+        said = {id: each.model_dump_json() for id, each in {message: reply, **reply.more}.items()}
+        spare = self._publish(conversation, said.values())
+        try:
+            with self.engine.begin() as db:
+                self.write(db, conversation, touched=time.time())
+                numbered = enumerate(said.items(), _count(db, replies, conversation.key))
+                rows = [{"number": n, "message": id, "reply": text} for n, (id, text) in numbered]
+                db.execute(replies.insert().values(conversation=conversation.key), rows)
+                audit.add(db, happened)
+        except Superseded:
+            self._unpublish(conversation)
+            raise
+        with suppress(Problem):  # the next turn finds them spare as well
+            self.files.delete(spare)
+        if conversation.is_reset:
             database.scrub(self.engine)
 
+    def write(self, db: sa.Connection, conversation: Conversation, touched: float | None) -> None:
+        """Raises Superseded unless the database still holds what was loaded."""
+        key = conversation.key
+        _save_head(db, conversation, touched)
+        for table in (turns, replies, links, cards) if conversation.is_reset else ():
+            db.execute(table.delete().where(table.c.conversation == key))
+        _append(db, turns, key, map(asdict, conversation.turns))
+        _save_files(db, conversation)
+        if conversation.is_forgotten:
+            db.execute(feedback.update().filter_by(conversation=key), dict.fromkeys(QUOTED, ""))
+            db.execute(inbox.update().filter_by(conversation=key), {"failed": None})
+            self.files.clear(conversation.folder)  # before the commit, so that a crash repeats it
+
+    def fetch(self, conversation: Conversation, *, originals: bool) -> list[Dataset]:
+        """Have its files here. Returns those that are lost."""
+        datasets = conversation.datasets if originals else at_hand(conversation.datasets)
+        self.files.fetch(each.path for each in datasets)
+        self.files.fetch(each.original for each in datasets if originals and not each.is_kept)
+        return [each for each in at_hand(conversation.datasets) if not each.path.exists()]
+
     def lost_tables(self) -> int:
-        """How many are in the database but not on the disk."""
+        """How many are in the database, but not among the files."""
         with self.engine.connect() as db:
             rows = db.execute(sa.select(files.c.conversation, files.c.stored_as)).all()
-        return sum(not (self.tables_of(key) / name).exists() for key, name in rows)
-
-    def _sweep(self, conversation: Conversation) -> None:
-        """Delete what a correction or a reset replaced, what was not kept, or a crash left."""
-        kept = {each.path.stem for each in conversation.datasets}
-        others = [path for path in conversation.folder.glob("*") if path.stem not in kept]
-        named = self._naming_files(conversation) if others else ""
-        for path in others:
-            if path.name not in named:
-                path.unlink()
-
-    def _naming_files(self, conversation: Conversation) -> str:
-        """The JSON of the answers that need a file. Searching it beats parsing it."""
-        needy = replies.c.conversation == conversation.key, replies.c.reply.contains('"stored_as"')
-        with self.engine.connect() as db:
-            return "".join(db.scalars(sa.select(replies.c.reply).where(*needy)))
+        stored = {key: self.files.stored_in(self.tables_of(key)) for key in dict(rows)}
+        return sum(name not in stored[key] for key, name in rows)
 
     def tables_of(self, key: str) -> Path:
-        return self.folder / "tables" / digest(key)
+        return self.files.folder / "tables" / digest(key)
+
+    def _publish(self, conversation: Conversation, said: Iterable[str]) -> list[Path]:
+        """Store the new files that it needs, and return those that it does not.
+
+        They are listed before the commit, when no later turn can have added any.
+        """
+        folder, here = conversation.folder, {path.name for path in conversation.folder.glob("*")}
+        if conversation.is_forgotten or not (here or conversation.datasets):
+            return []
+        stored = self.files.stored_in(folder)
+        spare = self._spare(conversation, here | stored, "".join(said))
+        self.files.publish(folder / name for name in here - stored - spare)
+        return [folder / name for name in spare]
+
+    def _unpublish(self, lost: Conversation) -> None:
+        made = [path.with_suffix(end) for path in lost.made for end in (".arrow", ".original")]
+        spare = self._spare(self.load(lost.key), {path.name for path in made}, "")
+        self.files.delete(lost.folder / name for name in spare)
+
+    def _spare(self, conversation: Conversation, names: set[str], said: str) -> set[str]:
+        """What a correction or a reset replaced, what was not kept, or a crash left."""
+        kept = {each.path.stem for each in conversation.datasets}
+        others = {name for name in names if Path(name).stem not in kept and name not in said}
+        if not others or conversation.is_reset:
+            return others
+        # Searching the JSON of the answers that need a file beats parsing it.
+        needy = replies.c.conversation == conversation.key, replies.c.reply.contains('"stored_as"')
+        with self.engine.connect() as db:
+            earlier = "".join(db.scalars(sa.select(replies.c.reply).where(*needy)))
+        return {name for name in others if name not in earlier}
 
 
 def digest(*parts: str) -> str:
@@ -153,18 +156,26 @@ def digest(*parts: str) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-def _save_head(db: sa.Connection, conversation: Conversation) -> bool:
-    """True if the epoch has moved on."""
-    this = conversations.c.key == conversation.key
-    epoch = db.scalar(sa.select(conversations.c.epoch).where(this))
-    write = conversations.insert() if epoch is None else conversations.update().where(this)
+def _save_head(db: sa.Connection, conversation: Conversation, touched: float | None) -> None:
+    key, revision = conversation.key, conversation.revision
     held = {
+        "epoch": conversation.epoch,
+        "revision": (revision or 0) + 1,
+        "team": conversation.team,
+        "touched": touched,
         "seen": sorted(conversation.seen),
         "options": conversation.options.model_dump_json(),
         "waiting": WAITING.dump_json(conversation.waiting).decode(),
     }
-    db.execute(write.values(key=conversation.key, epoch=conversation.epoch, **held))
-    return conversation.epoch != (epoch or 0)
+    try:
+        if revision is None:
+            db.execute(conversations.insert(), held | {"key": key})
+        elif not db.execute(
+            conversations.update().filter_by(key=key, revision=revision), held
+        ).rowcount:
+            raise Superseded
+    except sa.exc.IntegrityError:
+        raise Superseded from None
 
 
 def _save_files(db: sa.Connection, conversation: Conversation) -> None:

@@ -13,8 +13,7 @@ from analysis.results import Problem
 from bot.storage.schema import conversations, metadata
 
 SQLITE_FILE = "sheetmate.db"
-# PostgreSQL's advisory locks are named by number.
-MIGRATING, WORKING = 0x5348_0001, 0x5348_0002
+MIGRATING = 0x5348_0001  # PostgreSQL's advisory locks are named by number
 
 
 def connect(folder: Path, url: SecretStr | None = None) -> sa.Engine:

@@ -3,78 +3,152 @@
 Their text lives here and not in the queue's own tables, so that it can be wiped on delivery.
 """
 
-import shutil
 import time
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 import sqlalchemy as sa
 
+from analysis.results import Note
+from bot.conversation.message import Attachment
+from bot.storage.files import Files
 from bot.storage.schema import inbox
+
+ECHO_SECONDS = 10
+WIPED = dict.fromkeys(["payload", "attachments", "intake_by"])
+WAITS = inbox.c.payload.is_not(None)
 
 
 @dataclass(frozen=True)
-class Entry:
-    position: int
+class Arrival:
     key: str
     conversation: str
-    received: float
     payload: str | None
-    attachments: str | None
+    person: str = ""
+    team: str = ""
+    attachments: str | None = None
+    echo: str | None = None
+    """Of several with the same one in quick succession, only the first counts."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry(Arrival):
+    position: int
+    received: float
     placeholder: str | None
+    intake_by: str | None
+    """The replica that is taking it in, until that is done."""
+    refusal: str | None
+    """Why it is not to be handled: the key of a note."""
+    tries: int
 
     @property
     def front_end(self) -> str:
         return self.conversation.partition(":")[0]
 
 
+COLUMNS = [inbox.c[each.name] for each in fields(Entry)]
+
+
 @dataclass(frozen=True)
 class Inbox:
     engine: sa.Engine
-    folder: Path
+    files: Files
 
-    def add(self, key: str, conversation: str, payload: str, attachments: str | None) -> Entry:
-        """A key that is already here keeps its entry."""
-        row = {"key": key, "conversation": conversation, "payload": payload}
+    def add(self, arrival: Arrival, replica: str) -> Entry | None:
+        """A key that is already here keeps its entry. An echo gets none."""
+        row = asdict(arrival) | {"received": time.time(), "intake_by": replica}
         with suppress(sa.exc.IntegrityError), self.engine.begin() as db:
-            db.execute(inbox.insert(), row | {"attachments": attachments, "received": time.time()})
-        return self.get(key)
+            if arrival.echo:
+                faded = inbox.c.received < time.time() - ECHO_SECONDS
+                db.execute(inbox.update().filter_by(echo=arrival.echo).where(faded), {"echo": None})
+            return Entry(**db.execute(inbox.insert().returning(*COLUMNS), row).mappings().one())
+        return self.get(arrival.key)
 
-    def get(self, key: str) -> Entry:
-        return self._select(inbox.c.key == key)[0]
+    def get(self, key: str) -> Entry | None:
+        return next(iter(self._select(inbox.c.key == key)), None)
+
+    def begin(self, key: str) -> Entry | None:
+        """Count one more try at its turn, unless it has had its reply."""
+        trying = inbox.update().where(inbox.c.key == key, WAITS).values(tries=inbox.c.tries + 1)
+        with self.engine.begin() as db:
+            row = db.execute(trying.returning(*COLUMNS)).mappings().first()
+        return Entry(**row) if row else None
 
     def unfinished(self) -> list[Entry]:
-        return self._select(inbox.c.payload.is_not(None))
+        return self._select(WAITS)
 
-    def finished_before(self, moment: float) -> list[Entry]:
-        return self._select(inbox.c.payload.is_(None) & (inbox.c.received < moment))
+    def not_taken_in(self) -> list[Entry]:
+        return self._select(inbox.c.intake_by >= "")  # this form uses the index
+
+    def take_over(self, entry: Entry, replica: str) -> bool:
+        """False if another replica was quicker."""
+        still = inbox.update().filter_by(key=entry.key, intake_by=entry.intake_by)
+        with self.engine.begin() as db:
+            return bool(db.execute(still.values(intake_by=replica)).rowcount)
 
     def update(self, key: str, **values: str | None) -> None:
         with self.engine.begin() as db:
-            db.execute(inbox.update().where(inbox.c.key == key), values)
+            db.execute(inbox.update().where(inbox.c.key == key, WAITS), values)
 
-    def downloads(self, key: str) -> Path:
-        return self.folder / "downloads" / key
+    def drop_files(self, entry: Entry) -> None:
+        folder = self.downloads(entry.key)
+        if folder.exists() or entry.attachments not in (None, "[]"):
+            self.files.clear(folder)
 
-    def drop_strays(self) -> None:
-        """Delete the uploads that a crash cut off before their message was stored."""
-        folders = list((self.folder / "downloads").glob("*"))
-        waiting = {entry.key for entry in self.unfinished()}
-        for folder in folders:
-            if folder.name not in waiting:
-                shutil.rmtree(folder, ignore_errors=True)
+    def failed(self, conversation: str, key: str) -> str | None:
+        """The payload of a message whose files are worth another try."""
+        kept = sa.select(inbox.c.failed).filter_by(conversation=conversation, key=key)
+        with self.engine.connect() as db:
+            payload: str | None = db.scalar(kept)
+        return payload
 
-    def finish(self, key: str) -> None:
-        with suppress(FileNotFoundError):
-            shutil.rmtree(self.downloads(key))
-        self.update(key, payload=None, attachments=None)
+    def ahead_of(self, entry: Entry) -> tuple[int, int]:
+        """How many of its sender's messages were let in during the minute before, and wait."""
+        counts = sa.select(
+            sa.func.count().filter(inbox.c.received > entry.received - 60),
+            sa.func.count().filter(WAITS),
+        ).filter_by(person=entry.person, refusal=None)
+        with self.engine.connect() as db:
+            recent, waiting = db.execute(counts.where(inbox.c.position < entry.position)).one()
+        return recent, waiting
+
+    def depth(self) -> tuple[int, float]:
+        """How many wait, and for how many seconds the oldest has."""
+        waiting = sa.select(sa.func.count(), sa.func.min(inbox.c.received)).where(WAITS)
+        with self.engine.connect() as db:
+            count, oldest = db.execute(waiting).one()
+        return count, time.time() - oldest if oldest else 0
+
+    def finished_before(self, moment: float) -> list[str]:
+        old = sa.select(inbox.c.key).where(~WAITS, inbox.c.received < moment)
+        with self.engine.connect() as db:
+            return list(db.scalars(old))
 
     def delete(self, keys: list[str]) -> None:
         with self.engine.begin() as db:
             db.execute(inbox.delete().where(inbox.c.key.in_(keys)))
 
+    def downloads(self, key: str) -> Path:
+        return self.files.downloads(key)
+
+    def publish(self, key: str) -> None:
+        self.files.publish(self.downloads(key).glob("*"))
+
+    def at_hand(self, key: str, attachments: Iterable[Attachment]) -> list[Attachment]:
+        """Another replica, with another folder, may have downloaded them."""
+        return [self._at_hand(key, each) for each in attachments]
+
+    def _at_hand(self, key: str, attachment: Attachment) -> Attachment:
+        if isinstance(attachment.content, Note):
+            return attachment
+        self.files.fetch([path := self.downloads(key) / attachment.content.name])
+        content = path if path.exists() else Note.of("download_failed")
+        return attachment.model_copy(update={"content": content})
+
     def _select(self, where: sa.ColumnElement[bool]) -> list[Entry]:
         with self.engine.connect() as db:
-            rows = db.execute(inbox.select().where(where).order_by(inbox.c.position))
+            rows = db.execute(sa.select(*COLUMNS).where(where).order_by(inbox.c.position))
             return [Entry(**row) for row in rows.mappings()]

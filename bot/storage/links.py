@@ -5,7 +5,7 @@ A link's token is its only proof, so it is random, and a reset deletes the conve
 
 import secrets
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Literal
 
 import sqlalchemy as sa
@@ -23,6 +23,8 @@ class Link:
     about: str
     """For downloads, a message. For an upload, what its front end needs in order to reply."""
     language: str
+    person: str
+    """Whose message it was made for."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Links:
     def find(self, token: str) -> Link | None:
         with self.engine.connect() as db:
             row = db.execute(links.select().where(_is_live(token))).first()
-        return Link(row.purpose, row.conversation, row.about, row.language) if row else None
+        return Link(*(getattr(row, each.name) for each in fields(Link))) if row else None
 
     def use_up(self, token: str) -> bool:
         """False if it had gone already."""

@@ -23,6 +23,10 @@ conversations = sa.Table(
     sa.Column("seen", sa.JSON, nullable=False),
     sa.Column("options", sa.Text, nullable=False, server_default="{}"),
     sa.Column("waiting", sa.Text, nullable=False, server_default="[]"),
+    # Each save raises it, and fails if another has: a replica may wake after being taken for dead.
+    sa.Column("revision", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("team", sa.Text, nullable=False, server_default=""),
+    sa.Column("touched", sa.Float),  # empty once it has been emptied
 )
 
 turns = sa.Table(
@@ -71,6 +75,35 @@ inbox = sa.Table(
     sa.Column("payload", sa.Text),
     sa.Column("attachments", sa.Text),
     sa.Column("placeholder", sa.Text),
+    sa.Column("person", sa.Text, nullable=False, server_default=""),
+    sa.Column("team", sa.Text, nullable=False, server_default=""),
+    sa.Column("echo", sa.Text, index=True, unique=True),
+    sa.Column("intake_by", sa.Text, index=True),
+    sa.Column("refusal", sa.Text),
+    sa.Column("tries", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("failed", sa.Text),  # the payload, where Try again must fetch its files
+    sa.Index("ix_inbox_person", "person", "received"),
+)
+
+replicas = sa.Table(
+    "replicas",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("beats", sa.BigInteger, nullable=False),
+    sa.Column("setup", sa.Text, nullable=False),
+)
+
+events = sa.Table(
+    "events",
+    metadata,
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("at", sa.Float, nullable=False, index=True),
+    sa.Column("person", sa.Text, nullable=False, index=True),
+    sa.Column("member", sa.Text, nullable=False),
+    sa.Column("action", sa.Text, nullable=False),
+    sa.Column("conversation", sa.Text, nullable=False, index=True),
+    sa.Column("turn", sa.Text, nullable=False),
+    sa.Column("tokens", sa.Integer, nullable=False),
 )
 
 # Terms and saved analyses. `name` is a digest; the name itself is in `contents`.
@@ -95,6 +128,7 @@ links = sa.Table(
     sa.Column("about", sa.Text, nullable=False),
     sa.Column("language", sa.Text, nullable=False),
     sa.Column("expires", sa.Float, nullable=False, index=True),
+    sa.Column("person", sa.Text, nullable=False, server_default=""),
 )
 
 # Which message's reply each card in Teams shows.

@@ -4,6 +4,7 @@ Its threads run side by side, so each thing is written by itself.
 """
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Generic, TypeVar
@@ -60,9 +61,11 @@ class Shelf(Generic[Kind]):
     def put(self, thing: Kind) -> None:
         """In the place of one of its name."""
         key, row = self._where(name=_key(thing.name)), {"contents": thing.model_dump_json()}
+        with suppress(sa.exc.IntegrityError), self.engine.begin() as db:
+            db.execute(shared.insert(), key | row | {"team": self.team, "added": time.time()})
+            return
         with self.engine.begin() as db:
-            if not db.execute(shared.update().filter_by(**key), row).rowcount:
-                db.execute(shared.insert(), key | row | {"team": self.team, "added": time.time()})
+            db.execute(shared.update().filter_by(**key), row)
 
     def delete(self, thing: Kind) -> None:
         with self.engine.begin() as db:
@@ -77,12 +80,6 @@ class Shelf(Generic[Kind]):
 
     def _where(self, **values: str) -> dict[str, str]:
         return {"place": self.place, "kind": self.kind.__name__.lower(), **values}
-
-
-def clear(engine: sa.Engine, place: str, team: str) -> None:
-    """When the app is removed from a place; or from a team, if one is given."""
-    with engine.begin() as db:
-        db.execute(shared.delete().filter_by(**{"team": team} if team else {"place": place}))
 
 
 def _key(name: str) -> str:

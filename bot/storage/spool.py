@@ -9,6 +9,14 @@ from analysis.runner import check_size
 
 async def spool(chunks: AsyncIterable[bytes], target: Path, limit_mb: int) -> int:
     """Returns the file's size."""
+    try:
+        return await _write(chunks, target, limit_mb)
+    except BaseException:
+        target.unlink(missing_ok=True)  # noqa: ASYNC240 (it may be what has filled the disk)
+        raise
+
+
+async def _write(chunks: AsyncIterable[bytes], target: Path, limit_mb: int) -> int:
     size = 0
     await asyncio.to_thread(target.parent.mkdir, parents=True, exist_ok=True)
     with await asyncio.to_thread(target.open, "wb") as file:

@@ -12,7 +12,9 @@ from analysis.runner import check_size
 from bot.conversation.commands import command_in
 from bot.conversation.message import Attachment, file_name
 from bot.settings import Settings
-from bot.storage.conversations import Conversation, digest
+from bot.storage.conversation import Conversation
+from bot.storage.conversations import digest
+from bot.storage.patience import is_disk_full
 from bot.teams.activity import Activity
 from bot.teams.client import Client
 from bot.teams.downloads import download
@@ -81,4 +83,7 @@ async def _try(ref: str, name: str, save: Save, folder: Path) -> Attachment:
         await save(folder / ref)
     except Problem as problem:
         return Attachment(ref=ref, name=file_name(name), content=problem.note)
+    except OSError as error:
+        note = Note.of("disk_full" if is_disk_full(error) else "download_failed")
+        return Attachment(ref=ref, name=file_name(name), content=note)
     return Attachment(ref=ref, name=file_name(name), content=folder / ref)

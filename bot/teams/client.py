@@ -1,6 +1,6 @@
 """Requests to Microsoft's services: one session, the right token, and retries."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -8,6 +8,7 @@ import aiohttp
 import stamina
 from yarl import URL
 
+from bot.teams.pace import Pace
 from bot.teams.trust import Peers
 
 CONNECTOR, GRAPH = "https://api.botframework.com", "https://graph.microsoft.com"
@@ -43,8 +44,8 @@ def address(base: str, *segments: str) -> str:
 
 
 class Client:
-    def __init__(self, peers: Peers) -> None:
-        self.peers = peers
+    def __init__(self, peers: Peers, replicas: Callable[[], int] = lambda: 1) -> None:
+        self.peers, self._pace = peers, Pace(replicas)
         self.session = aiohttp.ClientSession(
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(total=20),
@@ -62,12 +63,24 @@ class Client:
         return {"Authorization": f"Bearer {token}"} if token else {}
 
     async def call(
-        self, method: str, url: str, resource: str, body: Any = None, also: Collection[int] = ()
+        self,
+        method: str,
+        url: str,
+        resource: str,
+        body: Any = None,
+        also: Collection[int] = (),
+        place: str = "",
     ) -> Any:
-        """JSON in and out. `also` names further statuses that are worth another try."""
+        """JSON in and out. `also` names further statuses that are worth another try.
+
+        What is sent to a chat or channel, `place`, keeps within Teams' rates.
+        """
         async for attempt in retries(also):
             with attempt:
-                return await self._once(method, url, await self.headers(resource), body)
+                headers = await self.headers(resource)
+                if place:
+                    await self._pace.wait(place)
+                return await self._once(method, url, headers, body)
 
     async def _once(self, method: str, url: str, headers: dict[str, str], body: Any) -> Any:
         try:

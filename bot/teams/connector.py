@@ -19,23 +19,24 @@ def message(card: Json, *, by_model: bool = False) -> Json:
     return {"type": "message", "attachments": [attachment]} | (labels if by_model else {})
 
 
-async def post(client: Client, activity: Activity, body: Json) -> str | None:
+async def post(client: Client, activity: Activity, body: Json) -> str:
     """Returns the new message's id."""
     parents = [activity.parent] if activity.parent else []
     body = body | _envelope(activity) | ({"replyToId": activity.parent} if parents else {})
-    sent = await client.call("POST", _address(activity, *parents), CONNECTOR, body)
-    return str(sent["id"]) if sent.get("id") else None
+    url = _address(activity, *parents)
+    return str((await client.call("POST", url, CONNECTOR, body, place=activity.place_key))["id"])
 
 
 async def replace(client: Client, activity: Activity, posted: str, body: Json) -> None:
     body = body | _envelope(activity) | {"id": posted}
-    await client.call("PUT", _address(activity, posted), CONNECTOR, body)
+    # After a 500 nobody knows whether the card has changed, and repeating this does no harm.
+    await client.call("PUT", _address(activity, posted), CONNECTOR, body, [500], activity.place_key)
 
 
 async def group_of_team(client: Client, activity: Activity) -> str:
     """The GUID by which Graph knows the team."""
     url = address(activity.service_url, "v3", "teams", activity.team)
-    return str((await client.call("GET", url, CONNECTOR))["aadGroupId"])
+    return str((await client.call("GET", url, CONNECTOR, also=[500]))["aadGroupId"])
 
 
 def _address(activity: Activity, *ids: str) -> str:

@@ -1,22 +1,26 @@
-"""What the queue does with a Teams activity: intake at once, and the answer in its turn."""
+"""What the queue does with a Teams activity when its turn has come."""
 
 import asyncio
 import logging
-import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
+from analysis.meter import stage
 from analysis.results import Note, Problem
+from bot import metrics
 from bot.conversation import approval
-from bot.conversation.commands import command_in
-from bot.conversation.core import Core, apology
+from bot.conversation.core import Core, apology, cause_of
 from bot.conversation.message import ATTACHMENTS
-from bot.storage import shared
+from bot.storage import audit, erasing
 from bot.storage.cards import Cards
-from bot.storage.conversations import Conversation
+from bot.storage.conversations import digest
 from bot.storage.inbox import Entry, Inbox
+from bot.storage.patience import Superseded, patiently
+from bot.teams import again
 from bot.teams.activity import Activity
-from bot.teams.attachments import Attachments
-from bot.teams.delivery import Delivery
+from bot.teams.delivery import Delivery, Slot
+from bot.teams.intake import Intake
+from bot.teams.parts import Rating
 from cards.adaptive import working_card
 from cards.reply import Reply
 
@@ -30,72 +34,82 @@ class Turns:
     core: Core
     inbox: Inbox
     cards: Cards
-    attachments: Attachments
+    arrivals: Intake
     delivery: Delivery
 
     async def intake(self, entry: Entry) -> None:
-        """Show that the message arrived, and fetch its files before their addresses expire."""
-        activity = Activity.model_validate_json(entry.payload or "")
-        if activity.type != "message" or activity.decision:
-            return
-        conversation, persona = await asyncio.to_thread(self.core.open, entry.conversation)
-        line = persona.lines(activity.language).working
-        showing = asyncio.create_task(self._show_working(entry, activity, line))
-        try:
-            await self._fetch(entry, activity, conversation)
-        finally:
-            await showing
+        await self.arrivals.take(entry, Activity.model_validate_json(entry.payload or ""))
 
-    async def answer(self, entry: Entry) -> None:
+    async def answer(self, entry: Entry) -> str:
         activity = Activity.model_validate_json(entry.payload or "")
         if activity.is_install:
-            await self._greet(activity)
+            await self._greet(entry, activity)
         elif activity.is_removal:
-            left = activity.place_key, activity.team_left
-            await asyncio.to_thread(shared.clear, self.core.store.engine, *left)
-        elif rating := activity.rating:
-            who = entry.conversation, activity.reply_to_id, activity.sender.id
-            said = rating.reaction, rating.comment[:LONGEST_COMMENT]
-            await asyncio.to_thread(self.cards.rate, *who, *said)
+            left = activity.place_key, activity.team_left, _event("removed", entry, activity)
+            await patiently(erasing.remove_app, self.core.store, *left)
+        elif activity.rating:
+            await asyncio.to_thread(self._rate, entry, activity, activity.rating)
         else:
-            await self._reply(entry, activity)
+            return await self._reply(entry, activity)
+        return "event"
 
-    async def _greet(self, activity: Activity) -> None:
+    async def _greet(self, entry: Entry, activity: Activity) -> None:
         conversation = await asyncio.to_thread(self.core.store.load, activity.conversation_key)
         is_alone = activity.conversation.conversation_type == "personal"
         said = [Note.of("greeting"), Note.of("greeting_personal" if is_alone else "greeting_team")]
         reply = Reply(said=said, offers=["example", "help"], language=activity.language)
         reply.epoch = conversation.epoch
-        await self.delivery.deliver(activity, None, reply)
+        if entry.refusal == "not_allowed":
+            reply.said, reply.offers = [Note.of(entry.refusal)], []
+        await self.delivery.greet(activity, reply)
 
-    async def _reply(self, entry: Entry, activity: Activity) -> None:
-        card = entry.placeholder
+    def _rate(self, entry: Entry, activity: Activity, rating: Rating) -> None:
+        audit.record(self.core.store.engine, _event("rated", entry, activity))
+        who = entry.conversation, activity.reply_to_id, activity.sender.id
+        self.cards.rate(*who, rating.reaction, rating.comment[:LONGEST_COMMENT])
+        metrics.FEEDBACK.labels(rating.reaction).inc()
+
+    async def _reply(self, entry: Entry, activity: Activity) -> str:
+        slot = self.arrivals.slot(entry, activity, self.core.cast.choose("")[1])
         try:
-            if activity.decision and not card:
-                card = await self._take_over_proposal(entry, activity)
-            attachments = "[]" if activity.decision else entry.attachments or ""
-            reply = await self.core.handle(activity.message(ATTACHMENTS.validate_json(attachments)))
-        except Exception:
-            log.exception("Message %s could not be handled", entry.key)
-            reply = apology(activity.message([]))
-        await self._deliver(activity, card, entry.key, reply)
+            reply = await self._handle(entry, activity, slot)
+        except Superseded:
+            raise
+        except Exception as error:
+            log.exception("The message could not be handled")
+            reply = apology(activity.message([]), cause_of(error))
+        again.offer(reply, activity)
+        if reply.has_problems:
+            log.info("Problems: %s", [problem.key for problem in reply.problems])
+        with stage("delivery"):
+            await self._deliver(entry, activity, slot, reply)
+        return "refused" if entry.refusal else reply.status
+
+    async def _handle(self, entry: Entry, activity: Activity, slot: Slot) -> Reply:
+        if entry.refusal:
+            stored = await asyncio.to_thread(self.core.store.reply_to, entry.key)
+            return stored or apology(activity.message([]), entry.refusal)
+        if activity.decision:
+            await self._take_over_proposal(entry, activity, slot)
+            return await self.core.handle(activity.message([]))
+        arrived = ATTACHMENTS.validate_json(entry.attachments or "")
+        files = arrived and await asyncio.to_thread(self.inbox.at_hand, entry.key, arrived)
+        return await self.core.handle(activity.message(files))
+
+    async def _deliver(self, entry: Entry, activity: Activity, slot: Slot, reply: Reply) -> None:
+        sending = [self.delivery.deliver(activity, slot, reply)]
+        if reply.again == entry.key:  # side by side: the database may be what has failed
+            sending.append(patiently(self.inbox.update, entry.key, failed=entry.payload))
+        await asyncio.gather(*sending)
+        if slot.card and reply.is_by_model:
+            await patiently(self.cards.note, entry.conversation, slot.card, entry.key)
         for key in reply.followed_by:
-            if step := await asyncio.to_thread(self.core.store.reply_to, key):
-                await self._deliver(activity, None, key, step)
-        log.info(
-            "Message %s: %s %s, %d model calls, %.2f s",
-            entry.key,
-            reply.status,
-            [problem.key for problem in reply.problems],
-            reply.model_calls,
-            time.time() - entry.received,
-        )
+            if step := await patiently(self.core.store.reply_to, key):
+                card = await patiently(self.cards.showing, entry.conversation, key)
+                note = partial(self.cards.note, entry.conversation, message=key)
+                await self.delivery.deliver(activity, replace(slot, card=card, remember=note), step)
 
-    async def _deliver(self, activity: Activity, card: str | None, key: str, reply: Reply) -> None:
-        if (card := await self.delivery.deliver(activity, card, reply)) and reply.is_by_model:
-            await asyncio.to_thread(self.cards.note, activity.conversation_key, card, key)
-
-    async def _take_over_proposal(self, entry: Entry, activity: Activity) -> str | None:
+    async def _take_over_proposal(self, entry: Entry, activity: Activity, slot: Slot) -> None:
         """The outcome of a decision replaces the card that asked for it.
 
         That card is known from our own records: a press could name any other.
@@ -104,25 +118,15 @@ class Turns:
         try:
             asked = approval.decided_by(activity.message([]), conversation)
         except Problem:
-            return None
+            return
         if card := await asyncio.to_thread(self.cards.showing, entry.conversation, asked.id):
-            await asyncio.to_thread(self.inbox.update, entry.key, placeholder=card)
+            await asyncio.to_thread(slot.remember, card)
             line = persona.lines(activity.language).working
-            working = working_card(asked.question, asked.sender, line, activity.language)
-            await self.delivery.show(activity, card, working)
-        return card
+            slot.card = card
+            slot.working = working_card(asked.question, asked.sender, line, activity.language)
+            await self.delivery.show_working(activity, slot)
 
-    async def _show_working(self, entry: Entry, activity: Activity, line: str) -> None:
-        if entry.placeholder:
-            return
-        question = "" if command_in(activity.words) else activity.words
-        card = working_card(question, activity.sender.name, line, activity.language)
-        if posted := await self.delivery.show(activity, None, card):
-            await asyncio.to_thread(self.inbox.update, entry.key, placeholder=posted)
 
-    async def _fetch(self, entry: Entry, activity: Activity, conversation: Conversation) -> None:
-        if entry.attachments:
-            return
-        folder = self.inbox.downloads(entry.key)
-        stored = ATTACHMENTS.dump_json(await self.attachments.fetch(activity, conversation, folder))
-        await asyncio.to_thread(self.inbox.update, entry.key, attachments=stored.decode())
+def _event(action: str, entry: Entry, activity: Activity) -> audit.Event:
+    who = entry.person, digest(activity.sender.id)
+    return audit.Event(action, entry.conversation, *who, turn=entry.key)

@@ -3,6 +3,8 @@
 import json
 from datetime import datetime
 
+from bot.storage.inbox import Arrival
+from bot.teams import endpoint
 from bot.teams.activity import Activity
 from cards.reply import Reply
 
@@ -21,10 +23,9 @@ def question_in(address: str) -> str:
     return Activity.model_validate_json(address).words
 
 
-def arrival(address: str, upload: str, question: str) -> tuple[str, str]:
-    """The queue's key and payload."""
+def arrival(address: str, upload: str, question: str) -> Arrival:
     raw = json.loads(address) | {"id": f"upload:{upload}"}
     raw["value"]["question"] = question
     if then := Activity.model_validate(raw).local_timestamp:
         raw["localTimestamp"] = datetime.now(then.tzinfo).isoformat()
-    return Activity.model_validate(raw).key, json.dumps(raw)
+    return endpoint.arrival(Activity.model_validate(raw), json.dumps(raw))

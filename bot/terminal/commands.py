@@ -25,10 +25,11 @@ async def ask(
     # Imported here, so that they load while the sandbox does.
     from bot.storage.conversations import Store
     from bot.storage.database import open_temporary
+    from bot.storage.files import Files
     from bot.terminal.session import Session
 
     with wiring.scratch() as folder:
-        store = Store(open_temporary(folder), folder)
+        store = Store(open_temporary(folder), Files(folder))
         async with wiring.open_core(settings, runner, store) as core:
             session = Session(core, keyboard := Keyboard(), printer)
             if attachments:

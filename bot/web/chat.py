@@ -9,10 +9,11 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from analysis.results import Note, current
-from bot.conversation.core import Core, apology, blank_reply
+from analysis.results import Note, Problem, current
+from bot.conversation.core import Core, apology, blank_reply, cause_of
 from bot.conversation.message import Attachment, Message
 from bot.storage.inbox import Entry, Inbox
+from bot.storage.patience import Superseded
 from cards import html
 
 log = logging.getLogger(__name__)
@@ -34,15 +35,19 @@ class Chat:
     async def intake(self, entry: Entry) -> None:
         """Its files came with it."""
 
-    async def answer(self, entry: Entry) -> None:
-        message, store = MESSAGE.validate_json(entry.payload or ""), self.core.store
+    async def answer(self, entry: Entry) -> str:
+        message = MESSAGE.validate_json(entry.payload or "")
         try:
-            message = await asyncio.to_thread(self._behind_unread_file, message)
-            await self.core.handle(message, partial(self._step, entry.key))
-        except Exception:
-            log.exception("Message %s could not be handled", entry.key)
-            unchanged = await asyncio.to_thread(store.load, CONVERSATION)
-            await asyncio.to_thread(store.save, unchanged, message.id, apology(message))
+            if entry.refusal:
+                raise Problem(entry.refusal)
+            message = await asyncio.to_thread(self._with_files, message)
+            return (await self.core.handle(message, partial(self._step, entry.key))).status
+        except Superseded:
+            raise
+        except Exception as error:
+            log.exception("The message could not be handled")
+            await asyncio.to_thread(self._apologise, message, cause_of(error))
+            return "failed"
         finally:
             self._steps.pop(entry.key, None)
             self.changed()
@@ -59,6 +64,14 @@ class Chat:
             view, shown = await asyncio.to_thread(self._view, shown, dict(self._steps))
             yield view
             await change.wait()
+
+    def _apologise(self, message: Message, cause: str) -> None:
+        if not (store := self.core.store).reply_to(message.id):
+            store.save(store.load(CONVERSATION), message.id, apology(message, cause))
+
+    def _with_files(self, message: Message) -> Message:
+        attachments = tuple(self.inbox.at_hand(message.id, message.attachments))
+        return self._behind_unread_file(replace(message, attachments=attachments))
 
     def _behind_unread_file(self, message: Message) -> Message:
         """Here a file goes ahead of its question, which must not be answered from an older one."""

@@ -8,9 +8,12 @@ from urllib.parse import quote
 
 from aiohttp import web
 
+from analysis.meter import metering
 from analysis.results import Problem
 from bot import exports
 from bot.conversation.core import Core
+from bot.storage import audit
+from bot.storage.copies import Copies
 from bot.storage.inbox import Inbox
 from bot.web.pages import PRIVATE, notice
 from cards.wording import spoken
@@ -19,20 +22,23 @@ AT_ONCE = 2  # they share the sandbox with people who wait for answers
 
 
 class Downloads:
-    def __init__(self, core: Core, inbox: Inbox) -> None:
-        self._core, self._inbox = core, inbox
+    def __init__(self, core: Core, inbox: Inbox, copies: Copies) -> None:
+        self._core, self._inbox, self._copies = core, inbox, copies
         self._places = asyncio.Semaphore(AT_ONCE)
 
     async def send(
-        self, request: web.Request, conversation: str, message: str, name: str
+        self, request: web.Request, conversation: str, message: str, name: str, person: str = ""
     ) -> web.StreamResponse:
         core, folder = self._core, self._inbox.downloads(uuid.uuid4().hex)
         await asyncio.to_thread(folder.mkdir, parents=True)
         try:
-            async with self._places:
-                made = await exports.make(
-                    core.store, core.runner, conversation, message, name, folder
-                )
+            async with self._places, self._copies.holding(conversation):
+                with metering(message, person):
+                    made = await exports.make(
+                        core.store, core.runner, conversation, message, name, folder
+                    )
+            event = audit.Event("exported", conversation, person, turn=message)
+            await asyncio.to_thread(audit.record, core.store.engine, event)
             return await _stream(request, made, name)
         except Problem as problem:
             status = 410 if problem.note.key == "download_gone" else 422

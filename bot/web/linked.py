@@ -1,16 +1,16 @@
 """What an expiring link from a card leads to: a download, or the upload page."""
 
 import asyncio
-import shutil
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from aiohttp import web
 
 from analysis.results import Note, Problem
 from bot.conversation.message import ATTACHMENTS
-from bot.storage.inbox import Inbox
+from bot.storage.inbox import Arrival, Inbox
 from bot.storage.links import Link, Links
 from bot.storage.queue import Queue
 from bot.web import uploads
@@ -30,8 +30,8 @@ class Linked:
     queue: Queue
     limits: uploads.Limits
     question_in: Callable[[str], str]
-    arrival: Callable[[str, str, str], tuple[str, str]]
-    """From a link's `about`, a new id and the question: the queue's key and payload."""
+    arrival: Callable[[str, str, str], Arrival]
+    """From a link's `about`, a new id and the question."""
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -45,7 +45,9 @@ class Linked:
         if not link or link.purpose != ("report" if name in downloads.REPORT else "answer"):
             return notice(request, Note.of("download_expired"), GONE)
         with speaking(link.language):
-            return await self.downloads.send(request, link.conversation, link.about, name)
+            return await self.downloads.send(
+                request, link.conversation, link.about, name, link.person
+            )
 
     async def _form(self, request: web.Request) -> web.Response:
         if not (link := await self._link(request)) or link.purpose != "upload":
@@ -56,20 +58,22 @@ class Linked:
         if not (link := await self._link(request)) or link.purpose != "upload":
             return notice(request, Note.of("upload_expired"), GONE)
         upload = uuid.uuid4().hex
-        folder = self.inbox.downloads(self.arrival(link.about, upload, "")[0])
+        folder = self.inbox.downloads(key := self.arrival(link.about, upload, "").key)
         form, is_queued = uploads.Form(self.question_in(link.about)), False
         try:
             await form.read(request, folder, self.limits)
+            await asyncio.to_thread(self.inbox.publish, key)
             if not await asyncio.to_thread(self.links.use_up, request.match_info["token"]):
                 return notice(request, Note.of("upload_expired"), GONE)
-            key, payload = self.arrival(link.about, upload, form.question)
+            arrived = self.arrival(link.about, upload, form.question)
             files, is_queued = ATTACHMENTS.dump_json(form.attachments).decode(), True
-            await self.queue.submit(key, link.conversation, payload, files)
+            await self.queue.submit(replace(arrived, attachments=files))
         except Problem as problem:
             return self._page(link, form.question, problem.note)
         finally:
             if not is_queued:
-                await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+                with suppress(Problem):
+                    await asyncio.to_thread(self.inbox.files.clear, folder)
         return notice(request, Note.of("upload_done"), 200, link.language)
 
     def _page(self, link: Link, question: str, problem: Note | None = None) -> web.Response:

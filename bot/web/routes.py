@@ -11,6 +11,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from bot.loopback import sent_locally
+from bot.storage.inbox import Arrival
 from bot.storage.queue import Queue
 from bot.web import uploads
 from bot.web.chat import CONVERSATION, MESSAGE, Chat
@@ -73,10 +74,11 @@ class Routes:
         folder = self._chat.inbox.downloads(key)
         try:
             message = await uploads.read(request, key, folder, self._limit_mb)
+            await asyncio.to_thread(self._chat.inbox.publish, key)
         except BaseException:  # a closed tab too
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
             raise
-        await self._queue.submit(key, CONVERSATION, MESSAGE.dump_json(message).decode())
+        await self._queue.submit(Arrival(key, CONVERSATION, MESSAGE.dump_json(message).decode()))
         self._chat.changed()
         return web.Response(status=202)
 

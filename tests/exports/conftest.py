@@ -10,6 +10,7 @@ from bot.conversation.message import Attachment, Message
 from bot.exports import make
 from bot.storage.conversations import Store
 from bot.storage.database import open_temporary
+from bot.storage.files import Files
 from tests.standins.model import API_KEY, python
 
 
@@ -43,7 +44,7 @@ class Talk:
 @pytest.fixture
 async def talk(cloud, runner, tmp_path):
     model = Model("scripted", API_KEY, f"{cloud.url}/v1", 30)
-    store = Store(open_temporary(tmp_path), tmp_path)
+    store = Store(open_temporary(tmp_path), Files(tmp_path))
     cast = persona.Cast(tmp_path, "analyst", is_locked=False)
     yield Talk(Core(store, runner, model, cast, 20, 10, False), cloud.model, tmp_path)
     await model.aclose()

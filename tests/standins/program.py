@@ -1,5 +1,6 @@
 """The `sheetmate` command, run as its users run it."""
 
+import json
 import os
 import re
 import subprocess
@@ -34,7 +35,9 @@ def environment(cloud, **settings):
     model = {"OPENAI_BASE_URL": f"{cloud.url}/v1", "OPENAI_API_KEY": API_KEY}
     host = {"IDENTITY_ENDPOINT": f"{cloud.url}/msi/token", "IDENTITY_HEADER": HOST_SECRET}
     hub = {"HF_ENDPOINT": cloud.url, "HF_HOME": "models"}
-    return cloud.network | model | host | hub | {"SHEETMATE_MODEL": "scripted"} | settings
+    unlimited = {"SHEETMATE_MESSAGES_PER_MINUTE": "9999", "SHEETMATE_MESSAGES_WAITING": "9999"}
+    ours = {"SHEETMATE_MODEL": "scripted"} | unlimited  # one member says all that the tests say
+    return cloud.network | model | host | hub | ours | settings
 
 
 @cache
@@ -83,6 +86,14 @@ class Bot:
     @property
     def log(self):
         return (self.folder / "log").read_text()
+
+    def lines(self):
+        """Of the log, all of which is JSON but for the addresses."""
+        lines = self.log.splitlines(keepends=True)
+        return [json.loads(x) for x in lines if x.endswith("\n") and not ADDRESS.search(x)]
+
+    def errors(self):
+        return [line for line in self.lines() if line["level"] == "ERROR"]
 
     def start(self, port="0"):
         arguments = ["serve", "--port", port, *["--playground"] * self.playground]

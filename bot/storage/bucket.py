@@ -1,0 +1,108 @@
+"""Files in Azure Blob Storage or S3, with this replica's copies in a folder."""
+
+import logging
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+
+import obstore
+from obstore.exceptions import BaseError
+from obstore.store import RetryConfig, from_url
+
+from analysis.results import Problem
+from bot.storage.files import Files
+
+log = logging.getLogger(__name__)
+
+RETRIES: RetryConfig = {"max_retries": 8, "retry_timeout": timedelta(seconds=20)}
+
+
+class Bucket(Files):
+    are_copies = True
+
+    def __init__(self, data_folder: Path, url: str) -> None:
+        super().__init__(data_folder / "cache")
+        self._data_folder, self._url = data_folder, url
+        with _explained():
+            self._store = from_url(url, retry_config=RETRIES, client_options={"timeout": "10m"})
+
+    def open(self) -> None:
+        """Start with no copies, and move in what was stored before there was a bucket."""
+        super().clear(self.folder)
+        self.folder.mkdir()
+        self.check()
+        with _explained():
+            for part in ("tables", "downloads"):
+                for path in self._data_folder.glob(f"{part}/*/*"):
+                    obstore.put(self._store, path.relative_to(self._data_folder).as_posix(), path)
+                super().clear(self._data_folder / part)
+
+    def stored_in(self, folder: Path) -> set[str]:
+        with _reaching():
+            found = obstore.list(self._store, self._name(folder)).collect()
+        return {each["path"].rpartition("/")[2] for each in found}
+
+    def publish(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            with _reaching():
+                obstore.put(self._store, self._name(path), path)
+
+    def fetch(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            if not path.exists():
+                with suppress(FileNotFoundError), _reaching():
+                    self._download(path)
+
+    def delete(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            path.unlink(missing_ok=True)
+            with suppress(FileNotFoundError), _reaching():
+                obstore.delete(self._store, self._name(path))
+
+    def clear(self, folder: Path) -> None:
+        super().clear(folder)
+        self.delete(folder / name for name in self.stored_in(folder))
+
+    def identity(self) -> str:
+        return self._url
+
+    def check(self) -> None:
+        with _explained(), _reaching():
+            obstore.put(self._store, probe := f"probe-{uuid.uuid4().hex}", b"probe")
+            obstore.delete(self._store, probe)
+
+    def _download(self, path: Path) -> None:
+        chunks = obstore.get(self._store, self._name(path))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        part = self.folder / f"part-{uuid.uuid4().hex}"  # half a file must never be read
+        try:
+            with part.open("wb") as file:
+                file.writelines(chunks)
+            part.replace(path)
+        finally:
+            part.unlink(missing_ok=True)
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """For start-up, when the service's own words are what an admin needs."""
+    try:
+        yield
+    except (Problem, BaseError, ValueError, FileNotFoundError) as error:
+        why = str(error.__cause__ or error).partition("\n")[0]
+        plain = " ".join(word.partition("?")[0] for word in why.split())  # without signatures
+        raise Problem("files_refused", why=plain[:400]) from None
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except BaseError as error:
+        log.warning("The object store failed: %s", type(error).__name__)
+        raise Problem("files_down") from error

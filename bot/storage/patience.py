@@ -1,0 +1,41 @@
+"""Outlast a database that restarts, or a disk that is full for a while."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from errno import EDQUOT, ENOSPC
+from typing import ParamSpec, TypeVar
+
+import sqlalchemy as sa
+import stamina
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+OUTAGE = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
+A_WHILE, A_DAY = 45, 24 * 3600
+
+
+class Superseded(Exception):
+    """The conversation has changed since it was loaded, so the message must be looked at anew."""
+
+
+def is_disk_full(error: Exception) -> bool:
+    cause = getattr(error, "orig", error)
+    in_database = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
+    return in_database in ("SQLITE_FULL", "53100") or getattr(cause, "errno", 0) in (ENOSPC, EDQUOT)
+
+
+def through_outages(
+    work: Callable[Arguments, Awaitable[Result]],
+) -> Callable[Arguments, Awaitable[Result]]:
+    return stamina.retry(on=OUTAGE, attempts=None, timeout=A_WHILE, wait_max=3)(work)
+
+
+async def patiently(
+    work: Callable[Arguments, Result], *arguments: Arguments.args, **named: Arguments.kwargs
+) -> Result:
+    """In a thread, for as long as it takes."""
+    async for attempt in stamina.retry_context(OUTAGE, attempts=None, timeout=A_DAY, wait_max=3):
+        with attempt:
+            done = await asyncio.to_thread(work, *arguments, **named)
+    return done
