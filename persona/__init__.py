@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic import Field, ValidationError
@@ -87,11 +88,16 @@ def _file(name: str) -> Path:
     return BUILT_IN / f"{name}.toml"
 
 
+@lru_cache(maxsize=256)
+def _parsed(text: str) -> Persona:
+    return Persona.model_validate(tomllib.loads(text))
+
+
 def _read(file: Path) -> Persona:
     try:
         if not re.fullmatch(r"[\w-]{1,40}", file.stem):
             raise ValueError("name it with one word, which people will type")
-        return Persona.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")))
+        return _parsed(file.read_text(encoding="utf-8-sig"))
     except ValidationError as invalid:
         first = invalid.errors()[0]
         why = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"

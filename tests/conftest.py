@@ -8,6 +8,7 @@ from analysis.sandbox.client import Sandbox
 from tests.samples import SALES
 from tests.standins import program
 from tests.standins.cloud import Cloud
+from tests.standins.objects import Objects
 from tests.standins.postgres import Postgres
 from tests.standins.program import COMMAND, Bot, environment
 from tests.standins.teams import Chat, Thread
@@ -56,6 +57,12 @@ def sheetmate(cloud, tmp_path):
 @pytest.fixture(scope="session")
 def postgres():
     with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def objects():
+    with Objects() as server:
         yield server
 
 

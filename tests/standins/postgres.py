@@ -46,6 +46,14 @@ class Postgres:
         self.execute("postgres", f"CREATE DATABASE {name} OWNER {name if owned else 'admin'}")
         return f"postgresql://{name}:{PASSWORD}@127.0.0.1:{self.port}/{name}"
 
+    def copy_of(self, url):
+        """By way of a backup."""
+        programs, copy = Path(self._pg_ctl).resolve().parent, self.new_database()
+        dump = subprocess.run([programs / "pg_dump", "-Fc", url], capture_output=True, check=True)
+        restore = [programs / "pg_restore", "--no-owner", "-d", copy]
+        subprocess.run(restore, input=dump.stdout, check=True)
+        return copy
+
     def execute(self, database, statement):
         where = {"host": str(self._folder), "port": self.port, "dbname": database}
         with psycopg.connect(user="admin", autocommit=True, **where) as connection:

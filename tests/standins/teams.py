@@ -62,6 +62,8 @@ class Chat:
     """A personal chat, where the activity itself carries the files."""
 
     kind, locale = "personal", "en-GB"
+    person = None
+    """If set, the Entra id of whoever sends."""
 
     def __init__(self, cloud, bot):
         self.cloud, self.bot = cloud, bot
@@ -114,7 +116,7 @@ class Chat:
 
         return wait_for(final, seconds)
 
-    def compose(self, text, files=None, signed=True):
+    def compose(self, text, files=None, signed=True, sender="Member A"):
         site = f"{self.cloud.url}/personal/a" if self.bot.playground else ONEDRIVE
         attachments = [
             {
@@ -124,16 +126,17 @@ class Chat:
             }
             for name, content in (files or {}).items()
         ]
-        return self._activity("Member A", text, attachments)
+        return self._activity(sender, text, attachments)
 
     def _activity(self, sender, text=None, attachments=()):
+        person = self.person or f"user-{sender[-1]}"
         activity = {
             "type": "message",
             "id": str(next(_ids)),
             "channelId": "msteams",
             "serviceUrl": self.service_url,
             "localTimestamp": "2026-12-01T23:30:00.123-08:00",
-            "from": {"id": f"29:{sender}", "name": sender, "aadObjectId": f"user-{sender[-1]}"},
+            "from": {"id": f"29:{self.person or sender}", "name": sender, "aadObjectId": person},
             "recipient": BOT,
             "conversation": {"id": self.id, "conversationType": self.kind, "tenantId": TENANT},
             "channelData": self.channel_data,
@@ -193,9 +196,9 @@ class Thread(GroupChat):
 
     kind = "channel"
 
-    def __init__(self, cloud, bot, membership="standard"):
+    def __init__(self, cloud, bot, membership="standard", group=None):
         super().__init__(cloud, bot)
-        team, group, folder = (uuid.uuid4().hex for _ in range(3))
+        team, folder, group = uuid.uuid4().hex, uuid.uuid4().hex, group or uuid.uuid4().hex
         channel, self._root = f"19:{uuid.uuid4().hex}@thread.tacv2", None
         self.id = channel
         self.channel_data |= {"team": {"id": f"19:{team}@thread.tacv2"}, "channel": {"id": channel}}

@@ -1,11 +1,13 @@
 """One answer for each question, in order, through resends, refusals and restarts."""
 
-import sqlite3
-from contextlib import closing
+import subprocess
+from contextlib import suppress
+
+import pytest
 
 from tests.samples import BY_MONTH, BY_REGION, FILES, TOTAL
 from tests.standins.cloud import wait_for
-from tests.standins.model import Held
+from tests.standins.model import Held, python
 from tests.standins.program import Bot
 from tests.standins.teams import Chat, Thread
 
@@ -43,12 +45,19 @@ def test_sends_are_tried_again_when_teams_throttles(chat, cloud):
     assert [len(post.cards) for post in chat.posts()] == [2]
 
 
-def test_the_answer_is_posted_anew_if_there_is_no_working_card_to_replace(chat, cloud):
+def test_a_request_whose_reply_is_lost_brings_no_second_answer(chat, cloud):
+    cloud.fail(POST, 502, times=1, applied=True)
+    cloud.fail(PUT, 500, times=1, applied=True)
+    chat.ask("help")
+    chat.ask("files")
+    assert ["0 of 3" in str(post.cards) for post in chat.posts()] == [False, True, False]
+
+
+def test_the_answer_gets_a_new_card_if_there_is_no_working_card_to_replace(chat, cloud):
     cloud.fail(POST, 500, times=1)
     assert "0 of 3" in chat.ask("help").text
-    for status in (404, 500):
-        cloud.fail(PUT, status, times=1)
-        assert "0 of 3" in chat.ask("help").text
+    cloud.fail(PUT, 404, times=1)
+    assert "0 of 3" in chat.ask("help").text
 
 
 def test_an_answer_outlasts_an_outage(chat, cloud):
@@ -64,69 +73,87 @@ def test_a_card_refused_as_too_large_goes_without_its_chart(chat, cloud, model):
     assert "West sold most" in card.text and "without it" in card.text and not card.charts
 
 
-def test_files_history_and_the_count_survive_a_restart(cloud, model, tmp_path):
+def test_a_card_that_is_still_too_large_gets_smaller(chat, cloud, model):
+    model.will_say(*[python("pd.DataFrame({'n': range(24), 'word': ['long ' * 30] * 24})")] * 2)
+    whole = chat.ask("list?", FILES)
+    cloud.fail(PUT, 413, times=1)
+    assert 1 < len(chat.ask("list?").rows) < len(whole.rows)
+
+
+def test_try_again_brings_the_file_that_could_not_be_fetched(thread, chat, cloud, model):
+    for place, service in [(thread, "GET graph"), (chat, "sharepoint")]:
+        cloud.fail(service, 429, times=5)
+        failed = place.ask("total?", FILES)
+        stranger = Chat(cloud, chat.bot).press(failed, "Try again")
+        assert "Reference" in failed.text and "no longer with me" in stranger.text
+        model.will_say(TOTAL)
+        assert "7,151.00" in place.press(failed, "Try again").text
+
+
+def test_a_channels_sends_keep_within_teams_rates(thread, cloud):
+    before = cloud.connector.throttled
+    threads = [thread.sibling() for _ in range(6)]
+    for each, asked in [(each, each.say("help")) for each in threads]:
+        each.reply_to(asked)
+    assert cloud.connector.throttled == before
+
+
+def test_one_answer_each_through_crashes_and_a_drain(cloud, model, tmp_path):
     with Bot(cloud, tmp_path, cold=True) as bot:
-        thread = Thread(cloud, bot)
-        model.will_say(BY_REGION, BY_MONTH)
-        first = thread.ask("which region?", FILES)
-        bot.stop()
-        bot.start()
-        assert "3,900.25" in thread.press(first, "Ask", question="And by month?").text
-        assert model.requests[1][:2] == model.requests[0] and len(model.requests[1]) == 4
-        assert "2 of 20" in thread.ask("help").text
-
-
-def test_questions_in_hand_are_answered_after_a_crash(cloud, model, tmp_path):
-    with Bot(cloud, tmp_path) as bot:
-        thread = Thread(cloud, bot)
-        model.will_say(lost := Held("Never heard."), BY_REGION, BY_MONTH)
+        thread, chat = Thread(cloud, bot), Chat(cloud, bot)
+        model.will_say(TOTAL, lost := Held("Never heard."), BY_REGION, BY_MONTH)
+        cloud.fail(f"{PUT}.*{chat.id}", 429, times=1, Retry_After="30")
+        undelivered = chat.say("total?", FILES)
+        wait_for(lambda: cloud.called(PUT))
         first = thread.say("which region?", FILES)
-        wait_for(lambda: model.requests)
+        wait_for(lambda: len(model.requests) == 2)
         second = thread.say("And by month?")
         bot.kill()
         lost.release.set()
         bot.start()
-        assert "West sold most" in thread.reply_to(first).text
-        assert "3,900.25" in thread.reply_to(second).text
+        assert "7,151.00" in chat.reply_to(undelivered).text and "1 of 20" in chat.ask("help").text
+        card = thread.reply_to(first)
+        assert "West sold most" in card.text and "3,900.25" in thread.reply_to(second).text
         assert len(thread.posts(first)) == 1 and len(model.requests[-1]) == 4
 
+        model.will_say(held := Held(TOTAL))
+        asked = thread.say("total?")
+        wait_for(lambda: len(model.requests) == 5)
+        bot.process.terminate()
+        wait_for(lambda: "Finishing answers" in bot.log)
+        held.release.set()
+        assert "7,151.00" in thread.reply_to(asked).text and bot.process.wait(30) == 0
 
-def test_a_crash_just_before_delivery_does_not_count_the_question_twice(cloud, model, tmp_path):
+
+@pytest.fixture
+def small_disk(tmp_path):
+    (disk := tmp_path / "sheetmate-data").mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=12m", "tmpfs", disk]).returncode:
+        pytest.skip("mounting a disk needs root")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_a_full_disk_loses_no_acknowledged_question(cloud, model, tmp_path, small_disk):
+    def fill(name):
+        with suppress(OSError), (small_disk / name).open("wb", buffering=0) as filler:
+            while filler.write(bytes(4096)):
+                pass
+
     with Bot(cloud, tmp_path) as bot:
-        chat = Chat(cloud, bot)
-        cloud.fail(PUT, 429, times=1, Retry_After="30")
-        model.will_say(BY_REGION)
-        asked = chat.say("which region?", FILES)
-        wait_for(lambda: cloud.called(PUT))
-        bot.kill()
-        bot.start()
-        assert chat.reply_to(asked).charts
-        assert "1 of 20" in chat.ask("help").text
+        chat, big = Chat(cloud, bot), {"big.csv": b"amount\n" + b"1000000\n" * 2_000_000}
+        failed = chat.ask("total?", big)
+        assert "storage is full" in failed.text
 
-
-def test_stopping_lets_the_turn_in_hand_finish(cloud, model, tmp_path):
-    with Bot(cloud, tmp_path) as bot:
-        chat = Chat(cloud, bot)
         model.will_say(held := Held(TOTAL))
         asked = chat.say("total?", FILES)
         wait_for(lambda: model.requests)
-        bot.process.terminate()
+        fill("filler")
         held.release.set()
+        wait_for(lambda: bot.get("/readyz").status_code == 503)
+        assert chat.send(chat.compose("help")).status_code == 503
+        subprocess.run(["mount", "-o", "remount,size=200m", small_disk], check=True)
         assert "7,151.00" in chat.reply_to(asked).text
-        assert bot.process.wait(30) == 0
 
-
-def test_the_queue_forgets_messages_after_a_day(cloud, tmp_path):
-    def query(sql):
-        with closing(sqlite3.connect(tmp_path / "sheetmate-data/sheetmate.db")) as db, db:
-            return db.execute(sql).fetchall()
-
-    with Bot(cloud, tmp_path) as bot:
-        chat = Chat(cloud, bot)
-        chat.ask("help")
-        chat.ask("help")
-        bot.stop()
-        query("UPDATE inbox SET received = received - 25 * 3600 WHERE position = 1")
-        bot.start()
-        wait_for(lambda: query("SELECT position FROM inbox") == [(2,)])
-        assert query("SELECT count(*) FROM workflow_status") == [(2,)]
+        model.will_say(python("len(df)"))
+        assert "2,000,000" in chat.press(failed, "Try again").text

@@ -20,7 +20,7 @@ def site(running_cloud, tmp_path_factory):
     limits = {"SHEETMATE_MAX_TURNS": "3", "SHEETMATE_MAX_FILE_MB": "1"}
     with Bot(running_cloud, tmp_path_factory.mktemp("site"), **NO_CREDENTIALS | limits) as site:
         yield site
-        assert "Traceback" not in site.log
+        assert site.errors() == []
 
 
 @pytest.fixture
