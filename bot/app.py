@@ -82,7 +82,7 @@ async def serve(settings: Settings, runner: Runner, port: int, playground: bool)
 
         downloads = Downloads(core, inbox, copies)
         app, page = web.Application(), Routes(chat, queue, downloads, settings.max_file_mb)
-        app.add_routes([*health.routes(), *public.routes(settings.organisation)])
+        app.add_routes([*health.routes(), *public.routes(settings)])
         if peers:
             app.router.add_post("/api/messages", endpoint.Endpoint(peers, queue).receive)
             limits = Limits(settings.max_files, settings.max_file_mb)

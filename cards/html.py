@@ -29,8 +29,9 @@ def chat_page(model: str, *, is_local: bool, limit_mb: int) -> str:
     return render("chat.html", model=model, is_local=is_local, limit_mb=limit_mb)
 
 
-def about_page(organisation: str) -> str:
-    return render("about.html", organisation=organisation)
+def about_page(organisation: str, days: float, hides_cells: bool) -> str:
+    sent = "sent_hidden" if hides_cells else "sent"
+    return render("about.html", organisation=organisation, days=f"{days:g}", sent=sent)
 
 
 def render(template: str, **values: object) -> str:

@@ -35,6 +35,10 @@ param modelKey string = ''
 @minLength(16)
 param databasePassword string
 
+@description('They share the database and the file share.')
+@minValue(1)
+param replicas int = 1
+
 var uniqueName = '${name}-${uniqueString(resourceGroup().id, name)}'
 var port = 3978
 var publicUrl = 'https://${name}.${platform.outputs.domain}'
@@ -107,7 +111,7 @@ resource app 'Microsoft.App/containerApps@2024-03-01' = {
       )
     }
     template: {
-      scale: { minReplicas: 1, maxReplicas: 1 }
+      scale: { minReplicas: replicas, maxReplicas: replicas }
       // The bot takes up to 20 s to finish its answers.
       terminationGracePeriodSeconds: 30
       containers: [

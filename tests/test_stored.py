@@ -29,7 +29,7 @@ def test_it_opens(stored, cloud, model, objects, tmp_path):
     with closing(sqlite3.connect(data / "sheetmate.db")) as db:
         db.executescript((stored / "dump.sql").read_text())
     ids = json.loads((stored / "cards.json").read_text())
-    working = [cloud.connector.add(Posted(id, CHAT, None, [], {})) for id in ids]
+    working = [cloud.connector.add(Posted(id, CHAT, None, [], {}, [])) for id in ids]
     model.will_say(TOTAL)
     # The newest is also given a bucket, into which its files must move.
     bucket = objects.new_container() if stored == STORED[-1] else {}

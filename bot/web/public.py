@@ -2,14 +2,16 @@
 
 from aiohttp import web
 
+from bot.settings import Settings
 from bot.web.pages import language_in
 from cards import html
 from cards.wording import speaking
 
 
-def routes(organisation: str) -> list[web.RouteDef]:
+def routes(settings: Settings) -> list[web.RouteDef]:
     async def about(request: web.Request) -> web.Response:
         with speaking(language_in(request)):
-            return web.Response(text=html.about_page(organisation), content_type="text/html")
+            told = settings.organisation, settings.retention_days, settings.hide_cells
+            return web.Response(text=html.about_page(*told), content_type="text/html")
 
     return [web.get("/about", about)]
