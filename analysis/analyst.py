@@ -33,11 +33,14 @@ class Inquiry:
         self._question, self._progress = question, progress
         self._transcript = Transcript(model, voice, question, word)
         terms = [ChatMessage(role="user", content=each) for each in question.terms]
-        self._review = Review([*terms, *question.exchange], question.datasets)
+        self._review = Review(
+            [*terms, *question.exchange], question.datasets, hides_cells=model.hides_cells
+        )
         self.model_calls = 0
 
     async def answer(self, approved: Steps | None = None) -> Result:
         """Given the steps that are approved so far, it raises Unapproved before any other run."""
+        approved = self._usable(approved) if approved else None
         await self._prepare(approved)
         told: Counter[str] = Counter()
         best: Retry | None = None
@@ -56,10 +59,10 @@ class Inquiry:
                 return self._review.code(await self._run(code))
             except Retry as retry:
                 best = retry if best is None or retry.worth >= best.worth else best
-                told[retry.feedback] += 1
-                if told[retry.feedback] > self._patience(retry):
+                told[feedback := self._transcript.feedback_on(retry)] += 1
+                if told[feedback] > self._patience(retry):
                     break
-                self._transcript.add(reply, retry.feedback)
+                self._transcript.send_back(reply, retry)
             except Problem:
                 if best is None or isinstance(best.otherwise, Problem):
                     raise
@@ -67,12 +70,19 @@ class Inquiry:
         assert best
         return best.settle()
 
+    def _usable(self, steps: Steps) -> Steps:
+        """Code that was written in sight of cells may quote them, so it is written anew."""
+        hides = self._model.hides_cells
+        usable = Steps() if hides and not steps.were_cells_hidden else steps
+        return usable.model_copy(update={"were_cells_hidden": hides})
+
     async def _prepare(self, approved: Steps | None) -> None:
         if approved:
             self._transcript.ask_for_approval(approved)
         if self._model.by_example:
             asked = words_of(self._question.exchange[-1])
-            mentions = await self._runner.mentions(asked, self._question.datasets)
+            searched = [] if self._model.hides_cells else self._question.datasets
+            mentions = await self._runner.mentions(asked, searched)
             self._transcript.point_out(mentions)
             self._review.hold_to_the_question(mentions)
 

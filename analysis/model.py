@@ -75,6 +75,8 @@ class Model:
     ) -> None:
         """If `direct`, no proxy is used: one would carry a loopback call off the machine."""
         self.name, self.is_local, self.by_example = name, is_local, by_example
+        self.hides_cells = False
+        """If so, it is told only what `analysis.hidden` lets through."""
         self.room = int(context_tokens * LETTERS_IN_A_TOKEN)
         # A small model runs on past its code, and makes up the result.
         self._stop = ["\n```\n"] if by_example else openai.omit

@@ -11,9 +11,13 @@ class Steps(Data):
     declined: str = ""
     """An earlier reply, which the asker wanted changed."""
     change: str = ""
+    were_cells_hidden: bool = False
+    """From the model, when it wrote these."""
 
     def changed(self, words: str) -> "Steps":
-        return Steps(declined=self.replies[-1], change=words)
+        return self.model_copy(
+            update={"replies": [], "declined": self.replies[-1], "change": words}
+        )
 
 
 class Unapproved(Exception):

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
+from analysis import hidden
+from analysis.checks.review import Retry
 from analysis.model import Model
 from analysis.outcome import Mention
 from analysis.prompts import ChatMessage, opening, prompt, quoted, words_of
@@ -21,10 +23,14 @@ class Transcript:
     ) -> None:
         exchange, datasets, self._terms = question.exchange, question.datasets, question.terms
         self._room, self._by_example = model.room, model.by_example
+        self._hides_cells, self._kept = model.hides_cells, ""
+        self._hints = [question.hint]
+        if model.hides_cells:  # a hint holds saved code, which may quote cells
+            datasets, self._kept = hidden.outlines(datasets), hidden.about_kept(datasets)
+            self._hints = []
         self._voice, self._exchange, self._datasets, self._word = voice, exchange, datasets, word
         self._shown = list(map(_with_fewer_figures, datasets)) if model.by_example else datasets
         self._steps: list[ChatMessage] = []
-        self._hints = [question.hint]
 
     def point_out(self, mentions: Sequence[Mention]) -> None:
         self._hints += [
@@ -34,17 +40,26 @@ class Transcript:
     def ask_for_approval(self, steps: Steps) -> None:
         self._hints += [] if self._by_example else [prompt("approval")]
         if steps.declined:
-            self.add(steps.declined, prompt("change", words=quoted(steps.change)))
+            self._add(steps.declined, prompt("change", words=quoted(steps.change)))
 
-    def add(self, reply: str, feedback: str) -> None:
+    def feedback_on(self, retry: Retry) -> str:
+        return hidden.feedback(retry) if self._hides_cells else retry.feedback
+
+    def send_back(self, reply: str, retry: Retry) -> None:
+        self._add(reply, self.feedback_on(retry))
+
+    def _add(self, reply: str, feedback: str) -> None:
         self._steps.append({"role": "assistant", "content": reply})
         self._steps.append({"role": "user", "content": feedback})
 
     def messages(self) -> list[ChatMessage]:
-        tables = describe(self._shown, self._word, self._room // 3)
+        tables = describe(self._shown, self._word, self._room // 3, may_print=not self._hides_cells)
+        tables += f"\n\n{self._kept}" if self._kept else ""
         terms = "\n".join(f"{n}. {quoted(each)}" for n, each in enumerate(self._terms, 1))
         known = f"{tables}\n\n{prompt('terms', terms=terms)}" if terms else tables
-        start = opening(self._voice, known, by_example=self._by_example)
+        start = opening(
+            self._voice, known, by_example=self._by_example, hides_cells=self._hides_cells
+        )
         if not self._exchange:
             return start
         *earlier, question = (

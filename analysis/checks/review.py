@@ -21,8 +21,12 @@ SENTENCE_END = re.compile(r"(?<=[.!?] )(?<!^\d\. )|(?<=[。\n])", re.MULTILINE)
 class Retry(Exception):
     """The model gets `feedback` and another step. If that does not help, the user gets the rest."""
 
-    def __init__(self, feedback: str, otherwise: Result | Problem) -> None:
+    def __init__(
+        self, feedback: str, otherwise: Result | Problem, cause: str = "", failed: Run | None = None
+    ) -> None:
+        """Where cells are hidden, `cause` and `failed` choose a fixed text to send instead."""
         self.feedback, self.otherwise = feedback.strip(), otherwise
+        self.cause, self.failed = cause, failed
 
     @property
     def worth(self) -> int:
@@ -36,8 +40,17 @@ class Retry(Exception):
 
 
 class Review:
-    def __init__(self, exchange: Sequence[ChatMessage], datasets: Sequence[Dataset]) -> None:
-        self._grounds, self._datasets = Grounds(exchange, datasets), datasets
+    def __init__(
+        self,
+        exchange: Sequence[ChatMessage],
+        datasets: Sequence[Dataset],
+        *,
+        hides_cells: bool = False,
+    ) -> None:
+        # What the model has not seen is no ground for its words: results, output and findings.
+        seen = [each for each in exchange if each["role"] == "user" or not hides_cells]
+        self._grounds, self._datasets = Grounds(seen, datasets), datasets
+        self._hides_cells = hides_cells
         self._question = words_of(exchange[-1])
         self._mentions: list[Mention] | None = None
         self._looks: list[Run] = []
@@ -63,7 +76,7 @@ class Review:
             raise self._guessed(run, script, guesses)
         result = self._result(run, " | ".join(t.words for p in script.parts.values() for t in p))
         if new := [each for each in open_doubts if each not in self._told]:
-            raise Retry(self._tell(new), result)
+            raise Retry(self._tell(new), result, new[0].kind)
         if doubts.is_bare_and_empty(outcome) and not run.findings:
             raise Retry(prompt("empty"), result)
         is_small, tables = self._mentions is not None, tables_in(self._datasets)
@@ -76,7 +89,7 @@ class Review:
         if missing := doubts.NO_VALUE.search(text) if self._looks else None:
             raise Retry(prompt("no_value", found=missing[0]), Problem("no_value"))
         if guesses := self._grounds.in_prose(text):
-            raise Retry(_feedback([guesses]), self._sound_part(text))
+            raise Retry(_feedback([guesses]), self._sound_part(text), "typed")
         last = self._looks[-1].outcome if self._looks else Outcome()
         seen = self._looks[-1].findings if self._looks else []
         spoiling = [each for each in seen if doubts.spoils(each, last)]
@@ -85,7 +98,7 @@ class Review:
         for each in (each for each in self._told if each.kind == "misspelt"):
             rest = re.sub(rf"\b{re.escape(each.value)}\b", "", text)
             if rest != text and not any(other in rest for other in each.others):
-                raise Retry(self._tell([each]), doubts.Withheld(each))
+                raise Retry(self._tell([each]), doubts.Withheld(each), each.kind)
         return self._in_their_language(self._result(Run("", Outcome(text=text)), text))
 
     def _refuse_what_misleads(self, run: Run, open_doubts: list[Finding]) -> None:
@@ -94,10 +107,10 @@ class Review:
             f for f in open_doubts if f.kind == "absent" and not doubts.is_asked(f, self._question)
         ]
         if spoiling := [each for each in open_doubts if doubts.spoils(each, run.outcome)] + unasked:
-            raise Retry(self._tell(run.findings), doubts.Withheld(spoiling[0]))
+            raise Retry(self._tell(run.findings), doubts.Withheld(spoiling[0]), spoiling[0].kind)
         if missing := doubts.missing_value(run.outcome):
             feedback = f"{self._tell(run.findings, ask=False)}\n{prompt('no_value', found=missing)}"
-            raise Retry(feedback, Problem("no_value"))
+            raise Retry(feedback, Problem("no_value"), "no_value")
         if self._mentions is not None and (
             miss := asking.point_missed(self._question, self._mentions, run)
         ):
@@ -108,11 +121,15 @@ class Review:
         asked = [f for f in lacking if doubts.is_asked(f, self._question) and not f.elsewhere]
         error = f"{run.outcome.error}\n{self._tell(lacking, ask=False)}".strip()
         otherwise = doubts.Withheld(asked[0]) if asked else Problem("code_failed")
-        return Retry(prompt("failed", error=error), otherwise)
+        return Retry(
+            prompt("failed", error=error), otherwise, lacking[0].kind if lacking else "", run
+        )
 
     def _look(self, run: Run, script: Script) -> Retry:
         if not run.outcome.printed.strip():
             return Retry(prompt("no_result"), Problem("code_failed"))
+        if self._hides_cells:
+            return Retry("", Problem("code_failed"), "printed")
         if "charts" in self._grounds.in_code(script, run.outcome):
             run = replace(run, outcome=run.outcome.model_copy(update={"charts": []}))
         self._looks.append(run)
@@ -133,8 +150,8 @@ class Review:
             parts.add("text")
         bare = run.outcome.model_copy(update={part: EMPTY[part] for part in parts & EMPTY.keys()})
         if not (bare.used and (bare.has_result or bare.charts)):
-            return Retry(feedback, Problem("unsupported_figures"))
-        return Retry(feedback, self._result(replace(run, outcome=bare), "", "left_out"))
+            return Retry(feedback, Problem("unsupported_figures"), "typed")
+        return Retry(feedback, self._result(replace(run, outcome=bare), "", "left_out"), "typed")
 
     def _sound_part(self, text: str) -> Result | Problem:
         """One bad figure need not cost the whole of an explanation."""
@@ -147,12 +164,13 @@ class Review:
 
     def _in_their_language(self, result: Result) -> Result:
         if language := asking.language_missed(self._question, result.answer.text):
-            raise Retry(prompt("language", language=language), result)
+            raise Retry(prompt("language", language=language), result, "language")
         return result
 
     def _tell(self, findings: list[Finding], *, ask: bool = True) -> str:
         self._told += findings
-        self._grounds.add(lines := "\n".join(map(about, findings)))
+        lines = "\n".join(map(about, findings))
+        self._grounds.add("" if self._hides_cells else lines)
         return prompt("noticed", findings=lines) if ask and lines else lines
 
     def _result(self, run: Run, typed: str, *notes: str) -> Result:

@@ -27,14 +27,26 @@ def prompt(name: str, /, **values: str) -> str:
     return Template(_text(f"{name}.txt")).substitute(values)
 
 
-def opening(voice: str, tables: str, *, by_example: bool) -> list[ChatMessage]:
+def hidden_texts(section: str) -> dict[str, str]:
+    """For a model from which cells are hidden."""
+    texts: dict[str, str] = tomllib.loads(_text("hidden.toml"))[section]
+    return texts
+
+
+def opening(
+    voice: str, tables: str, *, by_example: bool, hides_cells: bool = False
+) -> list[ChatMessage]:
     """What comes before the conversation's own turns."""
     values = {"voice": voice, "tables": tables}
     if not by_example:
-        system = prompt("system", rules=prompt("rules"), **values)
+        usual = {name: prompt(f"rules_{name}") for name in ("looking", "notes")}
+        rules = prompt("rules", **(hidden_texts("rules") if hides_cells else usual))
+        system = prompt("system", rules=rules, **values)
         return [ChatMessage(role="system", content=system)]
-    script = tomllib.loads(_text("by_example.toml"))
-    parts = [part for turn in script["turns"] for part in turn.items()]
+    parts = []
+    for turn in tomllib.loads(_text("by_example.toml"))["turns"]:
+        hidden = turn.pop("hidden", {})
+        parts += (turn | hidden if hides_cells else turn).items()
     return [ChatMessage(role=r, content=Template(text).substitute(values)) for r, text in parts]
 
 

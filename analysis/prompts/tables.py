@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from analysis.prompts import prompt, quoted, row, within
+from analysis.prompts import hidden_texts, prompt, quoted, row, within
 from analysis.results import Column, Dataset, Note, Profile, main_table, tables_in
 
 BUDGET = 28_000  # characters, at most
@@ -13,18 +13,27 @@ SMALLEST_SHARE = 250
 MOST_ASKED_FOR = 12
 
 
-def describe(datasets: Sequence[Dataset], word: Callable[[Note], str], room: int = BUDGET) -> str:
+def describe(
+    datasets: Sequence[Dataset],
+    word: Callable[[Note], str],
+    room: int = BUDGET,
+    *,
+    may_print: bool = True,
+) -> str:
     """Each table in as much detail as fits its share of the budget. `df` gets at least half."""
+    instead = {} if may_print else hidden_texts("tables")
+    rest = instead.get("more_columns", "(print the columns to see the rest)")
     if not datasets:
         return prompt("no_tables")
     main, room = main_table(datasets), min(room, BUDGET)
     budget = int(room * TABLES_SHARE)
     others = [table for table in tables_in(datasets) if table is not main]
     share = max(SMALLEST_SHARE, budget // 2 // max(1, len(others)) - 50)
-    parts = within([_profile(table, False, share) for table in others], budget // 2)
-    parts += [prompt("more_tables")] if parts[-1:] == ["…"] else []
-    parts += [_profile(main, True, budget - sum(map(len, parts)))] if main else []
-    parts += [_notes(each, (room - budget) // len(datasets), word) for each in datasets]
+    parts = within([_profile(table, False, share, rest) for table in others], budget // 2)
+    parts += [instead.get("more_tables", prompt("more_tables"))] if parts[-1:] == ["…"] else []
+    parts += [_profile(main, True, budget - sum(map(len, parts)), rest)] if main else []
+    share = (room - budget) // len(datasets)
+    parts += [_notes(each, share, word, instead.get("members", "")) for each in datasets]
     if earlier := [each.name for each in datasets if each.is_earlier]:
         parts.append(prompt("earlier", names=quoted(earlier)))
     return "\n\n".join(filter(None, parts))
@@ -48,7 +57,7 @@ def _words(text: str) -> list[str]:
     return [word.lstrip("0") for word in re.findall(r"\d+|[^\W\d_]+", text.casefold())]
 
 
-def _notes(dataset: Dataset, budget: int, word: Callable[[Note], str]) -> str:
+def _notes(dataset: Dataset, budget: int, word: Callable[[Note], str], heading: str) -> str:
     """What holds for several tables is said once. If not all fits, long quotations go first."""
     about = defaultdict(list)
     for table in sorted(dataset.tables, key=lambda table: table.name != dataset.main):
@@ -59,7 +68,8 @@ def _notes(dataset: Dataset, budget: int, word: Callable[[Note], str]) -> str:
     if sum(map(len, notes)) > budget:
         notes.sort(key=lambda line: len(line) * (1 if quoted(dataset.main) in line else 3))
     lines = within(notes, budget)
-    lines += [prompt("members", count=str(len(dataset.members)))] if dataset.members else []
+    heading = heading or prompt("members", count=str(len(dataset.members)))
+    lines += [heading] if dataset.members else []
     members = [f"files[{quoted(each.name)}]: {each.span.size} bytes" for each in dataset.members]
     return "\n".join(lines + within(members, budget // 3))
 
@@ -70,16 +80,17 @@ def _names(names: list[str], dataset: Dataset) -> str:
     return ", ".join(map(quoted, names))
 
 
-def _profile(profile: Profile, is_df: bool, budget: int) -> str:
+def _profile(profile: Profile, is_df: bool, budget: int, rest: str) -> str:
     name = f"{'df = ' * is_df}tables[{quoted(profile.name)}]"
     head = [f"{name}: {profile.row_count} rows, {len(profile.columns)} columns"]
     head += [prompt("set_aside", name=quoted(profile.name))] if profile.set_aside else []
     detailed = list(map(_detailed, profile.columns))
     brief = [f"- {quoted(c.name)} {c.type}" for c in profile.columns]
-    for body in ([*detailed, "First rows:", *map(row, profile.rows)], detailed, brief):
+    rows = ["First rows:", *map(row, profile.rows)] if profile.rows else []
+    for body in (detailed + rows, detailed, brief):
         if len(text := "\n".join(head + body)) <= budget:
             return text
-    return "\n".join([*within(head + brief, budget), "(print the columns to see the rest)"])
+    return "\n".join([*within(head + brief, budget), rest])
 
 
 def _detailed(column: Column) -> str:

@@ -11,6 +11,7 @@ from bot.conversation import approval, kept, terms
 from bot.conversation.clock import noon
 from bot.conversation.corrections import doubtful_readings, load_and_keep
 from bot.conversation.files import described
+from bot.conversation.history import as_typed, clean_replay
 from bot.conversation.questions import Asking
 from bot.replay import binding, dating, headlines, pairing
 from bot.replay.inputs import Inputs
@@ -142,11 +143,12 @@ class Repeating:
         reply.downloads_of = digest(self.asked.id, str(cell.number))
         self.asking.reply.more[reply.downloads_of] = reply
         self.asking.reply.followed_by.append(reply.downloads_of)
-        used, said = " ".join(each.version for each in answer.sources), recap(answer, word)
+        used = " ".join(each.version for each in answer.sources)
+        question, said = cell.question, recap(answer, word)
+        if self.asking.model.hides_cells:
+            question, said = as_typed(question, conversation), clean_replay()
         who = self.asked.sender, self.asked.day
-        conversation.turns.append(
-            Turn(*who, cell.question, said, self.asked.zone, used, is_free=True)
-        )
+        conversation.turns.append(Turn(*who, question, said, self.asked.zone, used, is_free=True))
         return played
 
     def _form(
