@@ -16,7 +16,7 @@ from analysis.transcript import Transcript
 from bot.conversation import approval, kept, terms
 from bot.conversation.clock import noon
 from bot.conversation.corrections import doubtful_readings
-from bot.conversation.history import exchange
+from bot.conversation.history import as_typed, clean_recap, exchange
 from bot.conversation.message import Message
 from bot.storage.conversations import Conversation, Turn
 from bot.storage.options import Waiting
@@ -116,13 +116,16 @@ class Asking:
 
     async def _pursue(self, asked: Waiting, needs_approval: bool) -> None:
         reply = self.reply
+        if self.model.hides_cells:
+            words = as_typed(asked.question, self.conversation)
+            asked = asked.model_copy(update={"question": words})
         try:
             if result := await self._inquire(asked, needs_approval):
                 self._record(asked, self._answered(result))
                 reply.items += [_keeping(asked)] if asked.adapts and result.answer.recipe else []
         except Withheld as withheld:  # it counts, so that "I mean the first one" can follow
             reply.problems.append(withheld.note)
-            reply.meant = withheld.meant
+            reply.meant = [] if self.model.hides_cells else withheld.meant  # a press sends a cell
             self._record(asked, word(withheld.note))
         except Problem as problem:
             reply.problems.append(problem.note)
@@ -133,7 +136,8 @@ class Asking:
         """None if it has stopped for approval."""
         conversation = self.conversation
         datasets = approval.files_of(asked, conversation)
-        so_far = exchange(conversation.turns[: asked.turns], asked, current(conversation.datasets))
+        turns, hides = conversation.turns[: asked.turns], self.model.hides_cells
+        so_far = exchange(turns, asked, current(conversation.datasets), hides_cells=hides)
         question = Question(
             so_far,
             datasets,
@@ -157,7 +161,8 @@ class Asking:
     def _answered(self, result: Result) -> str:
         """Returns the assistant's turn."""
         reply, answer, datasets = self.reply, result.answer, at_hand(self.conversation.datasets)
-        reply.answer, reply.ideas = answer, ideas.after(answer, tables_in(datasets))
+        named = [each for each in datasets if not (each.is_kept and self.model.hides_cells)]
+        reply.answer, reply.ideas = answer, ideas.after(answer, tables_in(named))
         doubts = doubtful_readings(answer, datasets) + kept.cautions(answer, datasets)
         reply.notes += [] if reply.files else doubts
         reply.notes += terms.relied_on(self.terms, reply.question, answer)
@@ -172,6 +177,7 @@ class Asking:
         }
         sources = reply.answer.sources if reply.answer else []
         used = " ".join(each.version for each in sources if each.version not in earlier)
+        said = clean_recap(reply.answer) if self.model.hides_cells else said
         turns.append(Turn(asked.sender, asked.day, asked.question, said, asked.zone, used))
         if self.conversation.used == self.max_turns:
             reply.parting, reply.offers = self.persona.lines(reply.language).closing, ["reset"]
