@@ -30,6 +30,7 @@ async def open_model(settings: Settings, *, may_download: bool = True) -> AsyncI
                 by_example=settings.prompt != "rules",
             )
             model = await stack.enter_async_context(local)
+        model.hides_cells = settings.hide_cells
         async with aclosing(model):
             yield model
 

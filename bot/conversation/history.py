@@ -20,7 +20,7 @@ CLEAN = "\x1e"
 
 
 def exchange(
-    turns: Sequence[Turn], asking: Waiting, datasets: Sequence[Dataset], *, hides_cells: bool = False
+    turns: Sequence[Turn], asking: Waiting, datasets: Sequence[Dataset], *, hides_cells: bool
 ) -> list[ChatMessage]:
     """Alternating turns, to follow the system prompt. It only grows at its end, so caches hit."""
     messages, versions = [], {each.path.stem for each in datasets}
