@@ -42,6 +42,7 @@ class Fault:
     status: int
     times: int
     headers: dict
+    applied: bool = False
 
 
 @dataclass
@@ -69,6 +70,8 @@ class Cloud:
         self.hub = Hub()
         self.ingress = None
         """The address of the bot behind https://bot.example, if one runs."""
+        self.mishap = None
+        """A function from "METHOD host/path" to a Fault or None, for faults that come by chance."""
         self._authority = trustme.CA()
         self._trusted = folder / "authority.pem"
         self._authority.cert_pem.write_to_path(self._trusted)
@@ -82,10 +85,13 @@ class Cloud:
         trusted = str(self._trusted)
         return {"HTTPS_PROXY": self._proxy, "SSL_CERT_FILE": trusted, "REQUESTS_CA_BUNDLE": trusted}
 
-    def fail(self, pattern, status, times=1000, **headers):
-        """Answer with `status` where "METHOD host/path" matches the pattern."""
+    def fail(self, pattern, status, times=1000, applied=False, **headers):
+        """Answer with `status` where "METHOD host/path" matches the pattern.
+
+        Status 0 drops the connection. If `applied`, the request takes effect first.
+        """
         named = {name.replace("_", "-"): value for name, value in headers.items()}
-        self.faults.append(Fault(pattern, status, times, named))
+        self.faults.append(Fault(pattern, status, times, named, applied))
 
     def called(self, pattern):
         return [call for call in self.calls if re.search(pattern, call.line)]
@@ -93,9 +99,9 @@ class Cloud:
     def clear(self):
         for log in (self.calls, self.faults, self.violations):
             log.clear()
-        for service in (self.identity, self.model, self.hub):
+        for service in (self.identity, self.connector, self.model, self.hub):
             service.clear()
-        self.ingress = None
+        self.ingress = self.mishap = None
 
     async def _start(self):
         app = web.Application(middlewares=[self._watch], client_max_size=8 << 20)
@@ -139,12 +145,28 @@ class Cloud:
     async def _watch(self, request, handler):
         line = f"{request.method} {request.host}{request.path}"
         self.calls.append(Call(line, request.headers.get("Authorization"), time.monotonic()))
+        if not (fault := self._fault_for(line)):
+            return await self._serve(request, handler, line)
+        has_begun = False  # a download that is under way can only be cut off
+        if fault.applied:
+            with suppress(web.HTTPException):
+                has_begun = (await self._serve(request, handler, line)).prepared
+        if (has_begun or not fault.status) and request.transport:
+            request.transport.abort()
+        return web.json_response({"error": {}}, status=fault.status or 500, headers=fault.headers)
+
+    def _fault_for(self, line):
         for fault in self.faults:
             if fault.times and re.search(fault.pattern, line):
                 fault.times -= 1
-                return web.json_response({"error": {}}, status=fault.status, headers=fault.headers)
+                return fault
+        return self.mishap and self.mishap(line)
+
+    async def _serve(self, request, handler, line):
         try:
             return await handler(request)
+        except ConnectionError:  # the bot was killed in mid-request
+            raise web.HTTPBadRequest from None
         except AssertionError as broken:
             self.violations.append(f"{line}: {broken}")
             raise web.HTTPBadRequest from None

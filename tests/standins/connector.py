@@ -4,7 +4,10 @@ import base64
 import io
 import itertools
 import json
+import math
 import re
+import time
+from collections import defaultdict
 from dataclasses import dataclass
 
 from aiohttp import web
@@ -12,6 +15,10 @@ from PIL import Image
 
 ACTIVITY = "/emea/v3/conversations/{conversation}/activities/{id}"
 DATA_URI = re.compile(r"data:image/png;base64,([\w+/=]+)")
+LARGEST = 100_000  # bytes of UTF-16, without images
+# Sends in so many seconds. Posts and updates both count, and a channel's threads count together.
+CHAT_LIMITS = ((7, 1), (8, 2), (60, 30), (1800, 3600))
+TENANT_LIMITS = ((50, 1),)
 
 
 @dataclass
@@ -22,6 +29,8 @@ class Posted:
     cards: list
     activity: dict
     """The last version."""
+    times: list
+    """When each version arrived, by the monotonic clock."""
 
 
 class Connector:
@@ -30,6 +39,18 @@ class Connector:
         self.teams = {}
         self._identity = identity
         self._ids = itertools.count(1)
+        self._by_conversation = defaultdict(dict)
+        self.clear()
+
+    def clear(self):
+        self.throttled = 0
+        """How many sends were over a rate limit."""
+        self.largest = LARGEST
+        """Lower it, and a card of that size gets 413. One over Teams' own limit is a violation."""
+        self._chat_sends, self._tenant_sends = defaultdict(list), []
+
+    def posts_in(self, conversation):
+        return list(self._by_conversation.get(conversation, {}).values())
 
     def routes(self):
         return [
@@ -40,19 +61,21 @@ class Connector:
         ]
 
     async def _post(self, request):
-        card, path = await self._card(request), request.match_info
+        (activity, card, at), path = await self._receive(request), request.match_info
         where = path["conversation"], path.get("id")
-        self.posted.append(Posted(f"card-{next(self._ids)}", *where, [card], await request.json()))
-        return web.json_response({"id": self.posted[-1].id}, status=201)
+        posted = Posted(f"card-{next(self._ids)}", *where, [card], activity, [at])
+        self._by_conversation[posted.conversation][posted.id] = posted
+        self.posted.append(posted)
+        return web.json_response({"id": posted.id}, status=201)
 
     async def _put(self, request):
-        card, path = await self._card(request), request.match_info
-        for posted in self.posted:
-            if (posted.id, posted.conversation) == (path["id"], path["conversation"]):
-                posted.activity = await request.json()
-                posted.cards.append(card)
-                return web.json_response({"id": posted.id})
-        raise web.HTTPNotFound
+        (activity, card, at), path = await self._receive(request), request.match_info
+        if not (posted := self._by_conversation[path["conversation"]].get(path["id"])):
+            raise web.HTTPNotFound
+        posted.activity = activity
+        posted.times.append(at)
+        posted.cards.append(card)
+        return web.json_response({"id": posted.id})
 
     async def _team(self, request):
         self._authorise(request)
@@ -62,9 +85,27 @@ class Connector:
     def _authorise(self, request):
         self._identity.require(request, "smba.trafficmanager.net", "https://api.botframework.com")
 
-    async def _card(self, request):
+    async def _receive(self, request):
         self._authorise(request)
-        activity = await request.json()
+        activity, at = await request.json(), time.monotonic()
+        self._count(request.match_info["conversation"].partition(";")[0], at)
+        return activity, self._card(activity), at
+
+    def _count(self, chat, now):
+        logs = [(self._chat_sends[chat], CHAT_LIMITS), (self._tenant_sends, TENANT_LIMITS)]
+        waits = [
+            sends[-most] + seconds - now
+            for sends, limits in logs
+            for most, seconds in limits
+            if len(sends) >= most
+        ]
+        if (wait := max(waits, default=0)) > 0:
+            self.throttled += 1
+            raise web.HTTPTooManyRequests(headers={"Retry-After": str(math.ceil(wait))})
+        for sends, _ in logs:
+            sends.append(now)
+
+    def _card(self, activity):
         (attachment,) = activity["attachments"]
         assert activity["type"] == "message"
         assert not activity.get("text"), "text beside a card splits the message"
@@ -72,7 +113,10 @@ class Connector:
         assert attachment["content"]["version"] == "1.5"
         assert len(activity.get("entities", [])) <= 1, "multiple root message entities"
         text = json.dumps(activity, ensure_ascii=False)
-        assert len(DATA_URI.sub("", text).encode("utf-16")) < 100_000, "MessageSizeTooBig"
+        size = len(DATA_URI.sub("", text).encode("utf-16"))
+        assert size < LARGEST, "MessageSizeTooBig"
+        if size >= self.largest:
+            raise web.HTTPRequestEntityTooLarge(self.largest, size, text="MessageSizeTooBig")
         for png in map(base64.b64decode, DATA_URI.findall(text)):
             assert len(png) < 1 << 20 and max(Image.open(io.BytesIO(png)).size) <= 1024
         return attachment["content"]

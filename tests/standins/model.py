@@ -1,4 +1,4 @@
-"""A chat-completions endpoint that replays a script, and records what it was sent."""
+"""A chat-completions endpoint that follows a script or a rule, and records what it was sent."""
 
 import asyncio
 import threading
@@ -18,6 +18,13 @@ def completion(content, finish_reason="stop", **message):
     return {"choices": [{"index": 0, "message": said, "finish_reason": finish_reason}]}
 
 
+def usage(messages, reply):
+    """A token for every four characters."""
+    sent = sum(len(message["content"]) for message in messages) // 4 + 1
+    said = len(str(reply)) // 4 + 1
+    return {"prompt_tokens": sent, "completion_tokens": said, "total_tokens": sent + said}
+
+
 def error(status, code=None):
     body = {"error": {"message": "refused", "code": code}}
     return web.json_response(body, status=status, headers={"retry-after-ms": "1"})
@@ -34,6 +41,8 @@ class Held:
 class Model:
     def __init__(self, identity):
         self.script, self.requests = [], []
+        self.rule = None
+        """In place of the script: an async function from the messages to the reply."""
         self._identity = identity
 
     def routes(self):
@@ -47,6 +56,7 @@ class Model:
     def clear(self):
         self.script.clear()
         self.requests.clear()
+        self.rule = None
 
     async def _complete(self, request):
         body = await request.json()
@@ -60,11 +70,13 @@ class Model:
         assert roles == ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"], roles
         assert all(message["content"] for message in body["messages"]), "an empty message"
         self.requests.append(body["messages"])
-        assert self.script, "the model was called once too often"
-        reply = self.script.pop(0)
+        assert self.rule or self.script, "the model was called once too often"
+        reply = await self.rule(body["messages"]) if self.rule else self.script.pop(0)
         if isinstance(reply, Held):
             await asyncio.to_thread(reply.release.wait, 60)
             reply = reply.text
         if isinstance(reply, web.Response):
             return reply
-        return web.json_response(completion(reply) if isinstance(reply, str) else reply)
+        if isinstance(reply, str):
+            reply = completion(reply) | {"usage": usage(body["messages"], reply)}
+        return web.json_response(reply)
