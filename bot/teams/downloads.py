@@ -10,6 +10,7 @@ from analysis.runner import check_size
 from analysis.sandbox.client import MB
 from bot.storage.spool import spool
 from bot.teams.client import Client, Refused, retries
+from bot.teams.wire import UNFIT, is_plain
 
 MOST_REDIRECTS = 5
 TIMEOUT = aiohttp.ClientTimeout(total=600, sock_connect=10, sock_read=30)
@@ -37,12 +38,12 @@ def _wants_token(url: URL) -> bool:
     """An address with no signature of its own needs our token, which only OneDrive may see."""
     signed = any(name.lower() == "tempauth" for name in url.query)
     on_onedrive = (url.host or "").endswith("-my.sharepoint.com")
-    personal = url.path.startswith("/personal/") and ".." not in url.path.split("/")
+    personal = url.path.startswith("/personal/") and all(map(is_plain, url.parts[1:]))
     return not signed and on_onedrive and personal
 
 
 def _allowed(client: Client, url: URL) -> URL:
-    if not client.peers.may_download(url):
+    if UNFIT.search(str(url)) or not client.peers.may_download(url):
         raise Problem("file_elsewhere")
     return url
 
@@ -53,7 +54,7 @@ async def _follow(
     host = url.host
     try:
         for _ in range(MOST_REDIRECTS):
-            sent = headers if url.host == host else {}
+            sent = headers if url.host == host and _wants_token(url) else {}
             async with client.session.get(
                 url, headers=sent, allow_redirects=False, timeout=TIMEOUT
             ) as response:

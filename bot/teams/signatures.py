@@ -1,19 +1,19 @@
 """Check a request's Bot Framework token with botbuilder, working round its defects."""
 
-import asyncio
 import logging
-import time
 from typing import Any
 
-import requests
+import jwt
 from aiohttp import web
 from botbuilder.integration.aiohttp import ConfigurationBotFrameworkAuthentication
 from botbuilder.schema import Activity
 from botframework.connector.auth import JwtTokenExtractor, PasswordServiceClientCredentialFactory
 
+from bot.teams.keys import METADATA, TEAMS, Keys, NoKeys
+
 log = logging.getLogger(__name__)
 
-KEY_REFRESH_SECONDS = 300
+ISSUER = "https://api.botframework.com"
 
 
 def challenge(app_id: str) -> str:
@@ -22,39 +22,36 @@ def challenge(app_id: str) -> str:
 
 
 class Signatures:
-    def __init__(self, app_id: str) -> None:
+    """One to a process, as botbuilder has one store of keys."""
+
+    def __init__(self, app_id: str, keys: Keys) -> None:
         assert app_id, "an empty id turns botbuilder's check off"
         # It never signs in, so it needs no secret: only the id that tokens must be for.
         self._authentication = ConfigurationBotFrameworkAuthentication(
             None, credentials_factory=PasswordServiceClientCredentialFactory(app_id)
         )
+        JwtTokenExtractor.metadataCache[METADATA] = keys
         self._challenge = {"WWW-Authenticate": challenge(app_id)}
-        self._next_refresh = 0.0
 
     async def check(self, header: str, activity: dict[str, Any]) -> None:
         service_url = activity.get("serviceUrl")
-        signed = Activity(channel_id=activity.get("channelId"), service_url=service_url)
         try:
-            # botbuilder fetches keys with blocking calls and no time limit.
-            async with asyncio.timeout(10):
-                claims = await asyncio.to_thread(self._claims, header, signed)
-        except (requests.RequestException, TimeoutError) as error:
-            log.error("The signing keys could not be fetched: %s", type(error).__name__)
+            _screen(header, service_url)
+            signed = Activity(channel_id=TEAMS, service_url=service_url)
+            await self._authentication.authenticate_request(signed, header)
+        except NoKeys:
             raise web.HTTPServiceUnavailable from None
         except Exception as error:  # it has no error type of its own for a bad token
             log.info("A request was refused: %s", type(error).__name__)
             raise web.HTTPUnauthorized(headers=self._challenge) from None
-        # Our token goes to this address, and botbuilder does not check it for every kind of token.
-        if not service_url or claims.get("serviceurl") != service_url:
-            raise web.HTTPUnauthorized(headers=self._challenge)
 
-    def _claims(self, header: str, activity: Any) -> Any:
-        try:
-            result = asyncio.run(self._authentication.authenticate_request(activity, header))
-        except IndexError:  # an unknown key id, for which it would not look again for a day
-            if time.monotonic() < self._next_refresh:
-                raise
-            self._next_refresh = time.monotonic() + KEY_REFRESH_SECONDS
-            JwtTokenExtractor.metadataCache.clear()
-            return self._claims(header, activity)
-        return result.claims_identity.claims
+
+def _screen(header: str, service_url: object) -> None:
+    """What botbuilder lets by. The signature is checked next."""
+    claims = jwt.decode(header.removeprefix("Bearer "), options={"verify_signature": False})
+    # For an emulator's or a skill's token it would fetch other keys, and block while it did.
+    if claims.get("iss") != ISSUER or "exp" not in claims:
+        raise PermissionError
+    # Our token goes to this address. Microsoft's signature on it is what makes it a Connector.
+    if not service_url or claims.get("serviceurl") != service_url:
+        raise PermissionError

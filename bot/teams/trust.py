@@ -1,5 +1,6 @@
 """Who may call the bot, and whom the bot may call: a real tenant, or a playground on loopback."""
 
+import re
 from typing import Any, Protocol
 
 from aiohttp import web
@@ -9,7 +10,13 @@ from analysis.results import Problem
 from bot import identity
 from bot.loopback import is_loopback, sent_locally
 from bot.settings import Settings, variable
+from bot.teams.keys import TEAMS, Keys
 from bot.teams.signatures import Signatures
+
+# The whole authority: a host goes into a token's scope, where a space would start another.
+SHAREPOINT = re.compile(r"([a-z0-9-]{1,63}\.){1,3}sharepoint\.com(:443)?", re.I | re.ASCII)
+# Paths are added to it, so it has no query; and no user, who would displace our token.
+SERVICE = re.compile(r"https://[\w.-]+(:\d+)?(/[\w./%~-]*)?", re.ASCII)
 
 
 class Peers(Protocol):
@@ -40,7 +47,7 @@ class Tenant:
     def __init__(self, settings: Settings) -> None:
         self.identity = identity.of_bot(settings)
         self._tenant_id = str(settings.tenant_id)
-        self._signatures = Signatures(str(settings.app_id))
+        self._signatures = Signatures(str(settings.app_id), Keys())
         if not self.may_call(URL(settings.graph_url)):
             why = "it must start with https://"
             raise Problem("bad_setting", name=variable("graph_url"), why=why)
@@ -48,15 +55,14 @@ class Tenant:
     async def admit(self, request: web.Request, activity: dict[str, Any]) -> None:
         await self._signatures.check(request.headers.get("Authorization", ""), activity)
         # On other channels, such as Web Chat, the client writes the ids that we would trust.
-        if activity.get("channelId") != "msteams" or _tenants(activity) != {self._tenant_id}:
+        if activity.get("channelId") != TEAMS or _tenants(activity) != {self._tenant_id}:
             raise web.HTTPForbidden
 
     def may_call(self, url: URL) -> bool:
-        return url.scheme == "https"
+        return bool(SERVICE.fullmatch(str(url)))
 
     def may_download(self, url: URL) -> bool:
-        on_sharepoint = (url.host or "").endswith(".sharepoint.com")
-        return on_sharepoint and url.scheme == "https" and url.port == 443 and not url.user
+        return url.scheme == "https" and bool(SHAREPOINT.fullmatch(url.raw_authority))
 
     async def token(self, resource: str) -> str:
         return await self.identity.token(resource)

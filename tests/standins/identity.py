@@ -33,6 +33,9 @@ def new_certificate(**period):
 class Identity:
     def __init__(self):
         self.keys = [new_key()]
+        self.endorsements = {"for-web-chat": ["webchat"], "for-nobody": [], "unsaid": None}
+        """Of the keys that are not Teams'."""
+        self.keys += [(name, self.keys[0][1]) for name in self.endorsements]
         self.certificate = new_certificate()
         self.clear()
 
@@ -52,13 +55,18 @@ class Identity:
 
     def sign(self, service_url, key=None, **claims):
         name, private = key or self.keys[0]
+        said = self.claims(service_url, **claims)
+        return "Bearer " + jwt.encode(said, private, "RS256", headers={"kid": name})
+
+    def claims(self, service_url, **claims):
+        """None leaves one out."""
         usual = {
             "iss": "https://api.botframework.com",
             "aud": APP_ID,
             "exp": time.time() + 600,
             "serviceurl": service_url,
         }
-        return "Bearer " + jwt.encode(usual | claims, private, "RS256", headers={"kid": name})
+        return {name: value for name, value in (usual | claims).items() if value is not None}
 
     def issue(self, resource, proof):
         claims = {"aud": resource, "tid": TENANT, "proof": proof}
@@ -84,7 +92,7 @@ class Identity:
     async def _public_keys(self, request):
         keys = [
             jwt.algorithms.RSAAlgorithm.to_jwk(private.public_key(), as_dict=True)
-            | {"kid": name, "endorsements": ["msteams", "webchat"]}
+            | {"kid": name, "endorsements": self.endorsements.get(name, ["msteams", "webchat"])}
             for name, private in self.keys
         ]
         return web.json_response({"keys": keys})
