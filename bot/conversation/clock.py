@@ -4,6 +4,9 @@ import re
 from datetime import UTC, date, datetime, time, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
+# ZoneInfo looks a name up as a path, and then as a chain of packages to import.
+_NAME = re.compile(r"[A-Z][\w+-]{0,30}(/[A-Z][\w+-]{0,30}){0,2}", re.ASCII)
+
 
 def zone_name(claimed: str, moment: datetime | None = None) -> str:
     """What a client claims, if it is a real zone; or else the offset of its timestamp."""
@@ -19,8 +22,8 @@ def noon(day: date, zone: str) -> datetime:
 
 def _zone(name: str) -> tzinfo | None:
     try:
-        if re.fullmatch(r"UTC[+-]\d\d:\d\d", name):
+        if re.fullmatch(r"UTC[+-]\d\d:\d\d", name, re.ASCII):
             return datetime.strptime(name, "UTC%z").tzinfo
-        return ZoneInfo(name)
+        return ZoneInfo(name) if _NAME.fullmatch(name) else None
     except (KeyError, ValueError, OSError):
         return None

@@ -21,6 +21,7 @@ _NO_NAME = re.compile(
     r"|(?i:(^|\b(as|to|in) (an? )?)(png|pdf|csv|xlsx|excel|image|picture|file|table)$)"
 )
 LONGEST_NAME, MOST_WORDS = 60, 5
+LONGEST_RUN = 400  # a name, and "on" with a file's
 
 
 def command_in(text: str) -> str | None:
@@ -41,7 +42,7 @@ def command_in(text: str) -> str | None:
         "persona": re.fullmatch(r"[\w-]+", name, re.ASCII),
         "save": len(name.split()) <= MOST_WORDS and not _NO_NAME.search(name),
     }.get(verb)
-    fits = verb == "run" or len(name) <= LONGEST_NAME
+    fits = len(name) <= (LONGEST_RUN if verb == "run" else LONGEST_NAME)
     return f"{verb} {name}" if verb and name and fits and (has_slash or is_plain) else None
 
 

@@ -5,24 +5,27 @@ botbuilder's own models lose the fields of entities, and its mention remover eat
 
 import html
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
 from bot.conversation.clock import zone_name
 from bot.conversation.message import Attachment, Decision, Message
 from bot.storage.conversations import digest
 from bot.teams.parts import Account, Enclosure, Entity, Press, Rating, Thread
-from bot.teams.wire import Wire, at, valid
+from bot.teams.wire import Id, Wire, at, valid
 from cards.wording import language_of
+
+YEARS = range(1970, 2200)  # pandas counts nanoseconds up to 2262
 
 
 class Activity(Wire):
     type: str = "message"
     name: str = ""
     action: str = ""
-    id: str
+    id: Id
     service_url: str
     sender: Account = Field(alias="from")
     recipient: Account
@@ -34,14 +37,23 @@ class Activity(Wire):
     members_removed: list[Account] = []
     event: str = at("channelData", "eventType")
     channel_type: str = at("channelData", "channel", "type")
-    selected_channel: str = at("channelData", "settings", "selectedChannel", "id")
-    reply_to_id: str = ""
+    selected_channel: Id = at("channelData", "settings", "selectedChannel", "id")
+    reply_to_id: Id = ""
     text: str = ""
     value: Any = None
     entities: list[Entity] = []
     attachments: list[Enclosure] = []
-    team: str = at("channelData", "team", "id")
-    team_group: str = at("channelData", "team", "aadGroupId")
+    team: Id = at("channelData", "team", "id")
+    team_group: Id = at("channelData", "team", "aadGroupId")
+
+    @field_validator("local_timestamp", mode="wrap")
+    @classmethod
+    def _if_credible(cls, sent: Any, parse: ValidatorFunctionWrapHandler) -> datetime | None:
+        """A client's broken clock does not cost it its message."""
+        with suppress(ValidationError):
+            moment: datetime | None = parse(sent)
+            return moment if moment and moment.year in YEARS else None
+        return None
 
     @property
     def conversation_key(self) -> str:
@@ -64,7 +76,8 @@ class Activity(Wire):
     @property
     def place_key(self) -> str:
         """The channel or chat, whichever thread it is."""
-        return self.conversation_key.partition(";")[0]
+        thread = self.conversation.model_copy(update={"id": self.place})
+        return f"teams:{thread.split()[0]}"
 
     @property
     def language(self) -> str:
@@ -122,11 +135,11 @@ class Activity(Wire):
         if press := self.press:
             return press.question.strip()
         text = self.text
-        for mention in self._bot_mentions():
-            text = text.replace(mention.text, "")
-        text = re.sub(r"</?at\b[^>]*>", "", text)
+        for mention in dict.fromkeys(each.text for each in self._bot_mentions()):
+            text = text.replace(mention, "")
+        text = re.sub(r"</?at\b[^<>]*>", "", text)
         # Only whole entities: html.unescape would also turn "R&notes" into "R¬es".
-        text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
+        text = re.sub(r"&#?\w{1,32};", lambda entity: html.unescape(entity[0]), text)
         return text.replace("\u00a0", " ").strip().lstrip(",:").lstrip()
 
     def message(self, attachments: list[Attachment]) -> Message:

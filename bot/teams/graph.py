@@ -16,7 +16,7 @@ from bot.locks import Locks
 from bot.teams import connector
 from bot.teams.activity import Activity
 from bot.teams.client import GRAPH, Client, Refused, address
-from bot.teams.wire import Wire, at
+from bot.teams.wire import Id, Kind, Wire, at, is_plain, valid
 
 DENIED = (401, 403)
 
@@ -39,9 +39,9 @@ class Post(Wire):
 
 
 class Folder(Wire):
-    id: str
-    web_url: str
-    drive: str = at("parentReference", "driveId")
+    id: Id = Field(min_length=1)
+    web_url: str = Field(min_length=1)
+    drive: Id = at("parentReference", "driveId")
 
 
 class Item(Wire):
@@ -61,7 +61,7 @@ class Graph:
 
     async def posts(self, activity: Activity, *, with_root: bool) -> list[Post]:
         """The activity's own post, after the first post of its thread if that is wanted."""
-        place, _, root = activity.conversation.id.partition(";messageid=")
+        place, root = activity.conversation.split()
         in_channel = activity.conversation.conversation_type == "channel"
         try:
             base = await self._channel(activity) if in_channel else ["chats", place]
@@ -81,7 +81,7 @@ class Graph:
             folder = await self.folder(activity, post)
             path = path_under(folder.web_url, file)
             base = address(self._url, "drives", folder.drive, "items", folder.id)
-            item = Item.model_validate(await self._get(address(f"{base}:", *path)))
+            item = await self._get(Item, address(f"{base}:", *path))
         except Refused as refused:
             other = "file_gone" if refused.status == 404 else "download_failed"
             raise Problem("file_permission" if refused.status in DENIED else other) from refused
@@ -94,7 +94,7 @@ class Graph:
             return await self._own_drive(activity, post)
         url = address(self._url, *await self._channel(activity), "filesFolder")
         if not (folder := self._folders.get(url)):
-            folder = self._folders[url] = Folder.model_validate(await self._get(url))
+            folder = self._folders[url] = await self._get(Folder, url)
         return folder
 
     async def _root(self, place: str, path: list[str]) -> list[Post]:
@@ -108,25 +108,28 @@ class Graph:
     async def _post(self, place: str, path: list[str], *, fresh: bool) -> Post:
         # Graph allows one read a second in each channel, and learns of a new post a little late.
         async with self._reading[place]:
-            found = await self._get(address(self._url, *path), also=[404] if fresh else [])
-        return Post.model_validate(found)
+            return await self._get(Post, address(self._url, *path), also=[404] if fresh else [])
 
     async def _own_drive(self, activity: Activity, post: Post) -> Folder:
         """A group chat has no folder: a file must be in the sender's own OneDrive."""
         sender = activity.sender.aad_object_id
         if not sender or post.author != sender:
             raise Problem("file_elsewhere")
-        drive = Folder.model_validate(await self._get(address(self._url, "users", sender, "drive")))
+        drive = await self._get(Folder, address(self._url, "users", sender, "drive"))
         return drive.model_copy(update={"id": "root", "drive": drive.id})
 
     async def _channel(self, activity: Activity) -> list[str]:
+        if not (activity.team_group or activity.team):
+            raise Problem("graph_down")
         if not (group := activity.team_group or self._groups.get(activity.team)):
             group = await connector.group_of_team(self._client, activity)
             self._groups[activity.team] = group
-        return ["teams", group, "channels", activity.conversation.id.partition(";")[0]]
+        return ["teams", group, "channels", activity.conversation.split()[0]]
 
-    async def _get(self, url: str, also: Collection[int] = ()) -> Any:
-        return await self._client.call("GET", url, GRAPH, also=[500, *also])
+    async def _get(self, kind: type[Kind], url: str, also: Collection[int] = ()) -> Kind:
+        if found := valid(kind, await self._client.call("GET", url, GRAPH, also=[500, *also])):
+            return found
+        raise Refused(0)  # what cannot be read is no answer
 
 
 def path_under(folder_url: str, file: Reference) -> list[str]:
@@ -137,12 +140,6 @@ def path_under(folder_url: str, file: Reference) -> list[str]:
     # Teams sends the address raw or encoded. A name such as "50%25.csv" shows which.
     for parts in (raw, decoded) if raw[-1] == file.name != decoded[-1] else (decoded,):
         above, below = parts[: len(folder)], parts[len(folder) :]
-        if [part.casefold() for part in above] == folder and below and all(map(_plain, below)):
+        if [part.casefold() for part in above] == folder and below and all(map(is_plain, below)):
             return below
     raise Problem("file_elsewhere")
-
-
-def _plain(segment: str) -> bool:
-    """Not `..` or a path in disguise, even to a server that decodes it once more."""
-    once_more = unquote(segment)
-    return bool(once_more.strip(". ")) and not set(once_more) & set("/\\:")

@@ -1,25 +1,47 @@
 """The smaller parts of an activity."""
 
-import json
 from contextlib import suppress
 from typing import Any, Literal
 
-from pydantic import AliasPath, ConfigDict, Field
+from pydantic import AliasPath, ConfigDict, Field, field_validator
+from pydantic_core import from_json
 
 from bot.conversation.message import Decision
-from bot.teams.wire import Wire, at
+from bot.teams.wire import Id, Wire, at, checked_id
 from cards.reply import ActKind
+
+LONGEST_NAME = 256
+THREAD = ";messageid="
 
 
 class Account(Wire):
-    id: str
+    id: Id
     name: str = ""
-    aad_object_id: str = ""
+    aad_object_id: Id = ""
+
+    @field_validator("name")
+    @classmethod
+    def _fit_for_a_card(cls, name: str) -> str:
+        return name[:LONGEST_NAME]
 
 
 class Thread(Wire):
-    id: str
+    id: Id
     conversation_type: str = "personal"
+
+    @field_validator("id")
+    @classmethod
+    def _of_ids(cls, id: str) -> str:
+        place, _, root = id.partition(THREAD)
+        checked_id(root)
+        if not checked_id(place):
+            raise ValueError("it names no channel or chat")
+        return id
+
+    def split(self) -> tuple[str, str]:
+        """The channel or chat, and the thread's first post. Only a channel has threads."""
+        place, _, root = self.id.partition(THREAD)
+        return (place, root) if self.conversation_type == "channel" else (self.id, "")
 
 
 class Entity(Wire):
@@ -40,7 +62,7 @@ class Press(Wire):
 
     action: Literal["ask"] | Decision
     question: str = ""
-    about: str = ""
+    about: Id = ""
     act: ActKind = ""
     epoch: int | None = None
     is_from_link: bool = False
@@ -63,5 +85,6 @@ class Rating(Wire):
     @property
     def comment(self) -> str:
         with suppress(ValueError, TypeError, AttributeError):  # the reaction counts regardless
-            return str(json.loads(self.form).get("feedbackText") or "")
+            # Unlike json.loads, it refuses half a character and nesting without end.
+            return str(from_json(self.form).get("feedbackText") or "")
         return ""

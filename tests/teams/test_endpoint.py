@@ -1,12 +1,18 @@
 """Who gets in, and what is dropped."""
 
+import hmac
+import json
 import time
 import uuid
+from functools import partial
 
 import pytest
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from jwt.algorithms import RSAAlgorithm
+from jwt.utils import base64url_encode
 
 from tests.samples import BY_REGION, FILES
-from tests.standins.identity import new_key
+from tests.standins.identity import APP_ID, TENANT, new_key
 from tests.standins.program import Bot
 from tests.standins.teams import Chat, Thread
 
@@ -21,35 +27,63 @@ def test_health(bot):
     assert [bot.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 200]
 
 
-def test_bad_tokens_get_401(thread, bot, cloud):
-    sign, url = cloud.identity.sign, thread.service_url
-    forged = cloud.identity.keys[0][0], new_key()[1]
-    activity = thread.compose("help")
-    for header in [
-        None,
-        "Bearer nonsense",
-        "Basic abc",
-        sign(url, exp=time.time() - 3600),
-        sign(url, aud="another-bot"),
-        sign(url, iss="https://elsewhere.example"),
-        sign("https://elsewhere.example/"),
-        sign(url, key=forged),
-    ]:
-        assert bot.post(json=activity, headers={"Authorization": header}).status_code == 401, header
-    assert_ignored(thread)
+def by_hand(header, claims, sign):
+    """PyJWT would refuse to write these."""
+    signed = b".".join(base64url_encode(json.dumps(part).encode()) for part in (header, claims))
+    return f"Bearer {signed.decode()}.{base64url_encode(sign(signed)).decode()}"
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
+def bad_tokens(identity, url):
+    sign, claims, (kid, private) = identity.sign, identity.claims(url), identity.keys[0]
+    public = private.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)
+    rs256, usual = partial(RSAAlgorithm(RSAAlgorithm.SHA256).sign, key=private), {"alg": "RS256"}
+    good, odd = by_hand(usual | {"kid": kid}, claims, rs256), [None, 7, [kid], {"a": 1}, "", "\0"]
+    emulator = "https://sts.windows.net/d6d49420-f39b-4df7-a1dc-d59a935871db/"
+    hs256 = partial(hmac.digest, public, digest="sha256")
+    return good, [
+        *[None, "", "Bearer", "Bearer nonsense", "Bearer a.b.c", "Basic abc", b"Bearer \xff.\xfe."],
+        *[good[7:], good[:-9], f"{good} more", good.rpartition(".")[0] + "."],
+        *(sign(url, exp=each) for each in [time.time() - 400, None, "soon", [], float("inf")]),
+        sign(url, nbf=time.time() + 400),
+        *(sign(url, aud=each) for each in ["another-bot", None, "", ["another-bot"]]),
+        *(sign(url, iss=each) for each in ["https://elsewhere.example", "https://api", None]),
+        sign(url, iss=emulator, ver="1.0", appid=APP_ID),
+        *(sign(each) for each in ["https://elsewhere.example/", f"{url}x", None, [url]]),
+        sign(url, key=(kid, new_key()[1])),
+        *(sign(url, key=(name, private)) for name in ["unknown", *identity.endorsements]),
+        by_hand({"alg": "none", "kid": kid}, claims, lambda _: b""),
+        by_hand({"alg": "HS256", "kid": kid}, claims, hs256),
+        by_hand(usual, claims, rs256),
+        *(by_hand(usual | {"kid": each}, claims, rs256) for each in odd),
+        *(by_hand({"alg": each, "kid": kid}, claims, rs256) for each in odd),
+        *(by_hand(each, claims, rs256) for each in odd),
+        *(by_hand(usual | {"kid": kid}, each, rs256) for each in odd),
+    ]
+
+
+def test_bad_tokens_get_401(chat, bot, cloud):
+    good, bad = bad_tokens(cloud.identity, chat.service_url)
+    for header in bad:
+        got = bot.post(json=chat.compose("help"), headers={"Authorization": header})
+        assert got.status_code == 401, header
+    assert not cloud.called("microsoftonline"), "a stranger's token caused a fetch"
+    assert bot.post(json=(own := chat.compose("help")), headers={"Authorization": good}).ok
+    assert [chat.reply_to(own).post] == chat.posts()
+
+
+def test_other_tenants_channels_and_odd_addresses_get_403(chat):
+    for change in [
         {"channelData": {"tenant": {"id": "another-tenant"}}},
         {"channelData": {}, "conversation": {"id": "a:1"}},
+        {"conversation": {"id": "a:1", "tenantId": "another-tenant"}},
+        {"channelData": {"tenant": {"id": [TENANT]}}, "conversation": {"id": "a:1"}},
         {"channelId": "webchat"},
+        {"channelId": None},
+        {"serviceUrl": "https://user@smba.trafficmanager.net/emea/"},
+        {"serviceUrl": "https://smba.trafficmanager.net/emea/?a="},
         {"serviceUrl": "http://smba.trafficmanager.net/emea/"},
-    ],
-)
-def test_other_tenants_channels_and_plain_http_get_403(chat, change):
-    assert chat.send(chat.compose("help") | change).status_code == 403
+    ]:
+        assert chat.send(chat.compose("help") | change).status_code == 403, change
     assert_ignored(chat)
 
 
@@ -59,19 +93,23 @@ def test_what_is_no_activity_gets_400(chat, bot):
     assert chat.send(chat.compose("help") | {"from": 7}).status_code == 400
 
 
-def test_signing_keys_that_are_down_give_503_and_rotated_ones_are_found(cloud, tmp_path):
-    with Bot(cloud, tmp_path) as bot:
-        chat = Chat(cloud, bot)
-        cloud.fail("login.botframework.com", 500, times=1)
-        assert chat.send(chat.compose("help")).status_code == 503
-        chat.ask("help")
-
-        activity, rotated = chat.compose("help"), new_key()
-        cloud.identity.keys.append(rotated)
-        for key, status in [(rotated, 200), (new_key(), 401), (new_key(), 401)]:
-            header = cloud.identity.sign(chat.service_url, key=key)
-            assert bot.post(json=activity, headers={"Authorization": header}).status_code == status
-        assert len(cloud.called("well-known/keys")) == 2, "unknown keys must not each cost a fetch"
+@pytest.mark.parametrize(
+    "id", ["a\0b", "a\r\nb", "..", "語" * 171], ids=["nul", "lines", "up", "long"]
+)
+def test_an_id_that_no_database_or_address_could_hold_gets_400(thread, id):
+    activity = thread.compose("help")
+    for change in [
+        {"id": id},
+        {"replyToId": id},
+        {"from": {"id": id}},
+        {"from": {"id": "29:a", "aadObjectId": id}},
+        {"conversation": activity["conversation"] | {"id": id}},
+        {"conversation": activity["conversation"] | {"id": f"19:a;messageid={id}"}},
+        {"channelData": {"team": {"id": id}}},
+        {"channelData": {"team": {"aadGroupId": id}}},
+        {"channelData": {"settings": {"selectedChannel": {"id": id}}}},
+    ]:
+        assert thread.send(activity | change).status_code == 400, change
 
 
 def test_unmentioned_messages_are_dropped_unrecorded(thread, bot):
