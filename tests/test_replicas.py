@@ -35,7 +35,7 @@ def test_any_replica_serves_a_conversation_and_outlives_another(start, objects, 
     bucket = objects.new_container() | {"SHEETMATE_PUBLIC_URL": "https://bot.example"}
     one, two = start("one", "two", **bucket)
     thread = Thread(cloud, one)
-    model.will_say(python("df[df.amount > 0]"))
+    model.will_say(python("df[df.units > 0]"))
     link = thread.ask("which\0 rows?", FILES).links["Table (CSV)"]
     assert SALES in objects.contents(bucket).values()
     assert one.get(link).content == two.get(link).content and b"West" in two.get(link).content
@@ -66,7 +66,8 @@ def test_the_answer_outlasts_a_restart_and_a_restore(start, cloud, model, postgr
     model.will_say(held := Held(TOTAL), TOTAL, TOTAL)
     [bot] = start("only")
     chat = Chat(cloud, bot)
-    asked = chat.say("total?", FILES)
+    chat.ask("", FILES)
+    asked = chat.say("total?")
     wait_for(lambda: model.requests)
     postgres.stop()
     try:

@@ -14,6 +14,7 @@ from bot.storage.conversation import Turn
 from bot.storage.conversations import Store
 from bot.storage.database import connect, migrate
 from bot.storage.files import Files
+from bot.storage.patience import Superseded
 from bot.storage.schema import metadata
 from cards import html
 from cards.reply import Reply
@@ -43,11 +44,24 @@ def test_a_reset_touches_no_other_conversation(store):
         conversation = store.load(key)
         conversation.turns.append(TURN)
         store.save(conversation, f"ask {key}", Reply())
-    conversation.reset()
+    (conversation := store.load("two")).reset()
     store.save(conversation, "reset", Reply())
 
     assert (store.load("one").turns, store.load("two").turns) == ([TURN], [])
     assert store.reply_to("ask one") and not store.reply_to("ask two")
+
+
+def test_a_replica_that_wakes_late_saves_nothing(store):
+    store.save(store.load("one"), "first", Reply())
+    late, prompt = store.load("one"), store.load("one")
+    late.turns.append(TURN)
+    late.new_table_path().write_bytes(b"made too late")
+    prompt.forget([])
+    store.save(prompt, "forget", Reply())
+    late.new_table_path().write_bytes(b"made too late")
+    with pytest.raises(Superseded):
+        store.save(late, "second", Reply())
+    assert store.load("one").turns == [] and not any(late.folder.glob("*"))
 
 
 async def test_a_file_stored_with_one_table_opens_after_the_upgrade(runner, tmp_path):

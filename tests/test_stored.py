@@ -40,7 +40,8 @@ def test_it_opens(stored, cloud, model, objects, tmp_path):
         assert len(model.requests[0]) == 4 and TERM in model.requests[0][0]["content"]
         chat = Chat(cloud, bot)
         chat.id = CHAT
-        assert "7,151.00" in chat.ask("run monthly").text
+        chat.send(asked := chat.compose("run monthly") | {"id": "no resend of a stored one"})
+        assert "7,151.00" in chat.reply_to(asked).text
         assert bot.errors() == []
     assert not bucket or (
         SALES in objects.contents(bucket).values() and not any(data.glob("tables"))

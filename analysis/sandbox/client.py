@@ -81,6 +81,9 @@ class Sandbox:
     async def __aexit__(self, *_: object) -> None:
         self._close()
 
+    async def check(self) -> bool:
+        return (await self._ready(self._jobs)).alive
+
     async def run(
         self,
         job: str,

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import obstore
 from obstore.exceptions import BaseError
-from obstore.store import RetryConfig, from_url
+from obstore.store import from_url
 
 from analysis.results import Problem
 from bot.storage.files import Files
 
 log = logging.getLogger(__name__)
 
-RETRIES: RetryConfig = {"max_retries": 8, "retry_timeout": timedelta(seconds=20)}
+PATIENCE = timedelta(seconds=20)
 
 
 class Bucket(Files):
@@ -26,7 +26,12 @@ class Bucket(Files):
         super().__init__(data_folder / "cache")
         self._data_folder, self._url = data_folder, url
         with _explained():
-            self._store = from_url(url, retry_config=RETRIES, client_options={"timeout": "10m"})
+            self._store = from_url(
+                url,
+                retry_config={"retry_timeout": PATIENCE},
+                # Plain HTTP is used only where the operator names an endpoint that way.
+                client_options={"timeout": "10m", "allow_http": True},
+            )
 
     def open(self) -> None:
         """Start with no copies, and move in what was stored before there was a bucket."""
@@ -43,6 +48,11 @@ class Bucket(Files):
         with _reaching():
             found = obstore.list(self._store, self._name(folder)).collect()
         return {each["path"].rpartition("/")[2] for each in found}
+
+    def downloads_before(self, moment: float) -> set[str]:
+        with _reaching():
+            found = obstore.list(self._store, "downloads").collect()
+        return {x["path"].split("/")[1] for x in found if x["last_modified"].timestamp() < moment}
 
     def publish(self, paths: Iterable[Path]) -> None:
         for path in paths:

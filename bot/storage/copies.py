@@ -1,4 +1,4 @@
-"""Keep this replica's folder free of files that were deleted elsewhere, or left by a crash."""
+"""Keep this replica's folder free of files that were deleted elsewhere, or are no longer wanted."""
 
 import asyncio
 import shutil
@@ -7,7 +7,6 @@ import uuid
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 
 import sqlalchemy as sa
 
@@ -15,7 +14,7 @@ from bot.storage.conversations import Store
 from bot.storage.inbox import WAITS
 from bot.storage.schema import conversations, inbox
 
-IDLE_SECONDS, STRAY_SECONDS = 900, 3600
+IDLE_SECONDS = 900
 
 
 class Copies:
@@ -60,18 +59,9 @@ class Copies:
             return dict(db.execute(asked.where(conversations.c.key.in_(keys))).all())
 
     def _drop_downloads(self) -> None:
-        """Those of messages that have had their reply, and those that no message came of."""
-        if not (folders := {each.name: each for each in self._files.downloads("").glob("*")}):
-            return
-        known = sa.select(inbox.c.key, WAITS).where(inbox.c.key.in_(folders))
-        with self._store.engine.connect() as db:
-            waits = dict(db.execute(known).all())
-        for key, folder in folders.items():
-            if not waits.get(key, _is_recent(folder)):
-                self._files.clear(folder)
-
-
-def _is_recent(folder: Path) -> bool:
-    with suppress(FileNotFoundError):
-        return folder.stat().st_mtime > time.time() - STRAY_SECONDS
-    return True
+        """Those of messages that another replica has answered."""
+        if keys := [each.name for each in self._files.downloads("").glob("*")]:
+            with self._store.engine.connect() as db:
+                done = db.scalars(sa.select(inbox.c.key).where(inbox.c.key.in_(keys), ~WAITS)).all()
+            for key in done:
+                self._files.clear(self._files.downloads(key))

@@ -88,7 +88,7 @@ class Erasure:
                 db.execute(this, {"contents": json.dumps(json.loads(row.contents) | NOBODY)})
             db.execute(feedback.delete().where(self._rated))
             db.execute(links.delete().filter_by(person=self.person))
-            db.execute(inbox.update().filter_by(person=self.person), {"person": "", "failed": None})
+            db.execute(inbox.update().filter_by(person=self.person), {"person": ""})
             mine = events.update().filter_by(person=self.person)
             db.execute(mine, {"person": alias, "member": ""})
         database.scrub(self.store.engine)
@@ -115,9 +115,10 @@ class Erasure:
 
 
 def _drop_messages(store: Store, *which: sa.ColumnElement[bool]) -> set[str]:
-    """Those that still wait. Returns their conversations."""
+    """Those that wait, or are kept for another try. Returns the conversations of the first."""
     dropping = inbox.update().where(WAITS, *which).returning(inbox.c.key, inbox.c.conversation)
     with store.engine.begin() as db:
+        db.execute(inbox.update().where(*which), {"failed": None})
         dropped = db.execute(dropping, WIPED).all()
     for key, _ in dropped:
         store.files.clear(store.files.downloads(key))

@@ -29,6 +29,10 @@ class Files:
     def stored_in(self, folder: Path) -> set[str]:
         return {path.name for path in folder.glob("*")}
 
+    def downloads_before(self, moment: float) -> set[str]:
+        """The keys of those that have lain since then."""
+        return {x.name for x in self.downloads("").glob("*") if x.stat().st_mtime < moment}
+
     def publish(self, paths: Iterable[Path]) -> None:
         """After this, every replica can fetch them."""
 

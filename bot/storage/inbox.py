@@ -16,7 +16,7 @@ from bot.conversation.message import Attachment
 from bot.storage.files import Files
 from bot.storage.schema import inbox
 
-ECHO_SECONDS = 10
+ECHO_SECONDS, STRAY_SECONDS = 10, 3600
 WIPED = dict.fromkeys(["payload", "attachments", "intake_by"])
 WAITS = inbox.c.payload.is_not(None)
 
@@ -97,6 +97,12 @@ class Inbox:
         folder = self.downloads(entry.key)
         if folder.exists() or entry.attachments not in (None, "[]"):
             self.files.clear(folder)
+
+    def drop_strays(self) -> None:
+        """Delete the uploads that a crash cut off before their message was stored."""
+        old = self.files.downloads_before(time.time() - STRAY_SECONDS)
+        for key in old - {entry.key for entry in self.unfinished()}:
+            self.files.clear(self.downloads(key))
 
     def failed(self, conversation: str, key: str) -> str | None:
         """The payload of a message whose files are worth another try."""

@@ -94,6 +94,7 @@ class Queue:
         for start in range(0, len(old), 200):
             await self._engine.forget(keys := old[start : start + 200])
             await asyncio.to_thread(self._inbox.delete, keys)
+        await asyncio.to_thread(self._inbox.drop_strays)
 
     async def _start(self, entry: Entry) -> None:
         await self._engine.enqueue(entry)  # first, so that one that is taken in is always queued

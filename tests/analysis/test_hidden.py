@@ -18,7 +18,7 @@ from analysis.running import Question
 from analysis.transcript import Transcript
 from analysis.workings import FindingKind
 from bot.conversation.history import as_typed, clean_recap, exchange
-from bot.storage.conversations import Conversation, Turn
+from bot.storage.conversation import Conversation, Turn
 from bot.storage.options import Waiting
 from cards.wording import LANGUAGES, say, speaking, word
 from tests.analysis.conftest import NOW

@@ -52,6 +52,11 @@ class Connector:
     def posts_in(self, conversation):
         return list(self._by_conversation.get(conversation, {}).values())
 
+    def add(self, posted):
+        self._by_conversation[posted.conversation][posted.id] = posted
+        self.posted.append(posted)
+        return posted
+
     def routes(self):
         return [
             web.post(ACTIVITY, self._post),
@@ -64,9 +69,7 @@ class Connector:
         (activity, card, at), path = await self._receive(request), request.match_info
         where = path["conversation"], path.get("id")
         posted = Posted(f"card-{next(self._ids)}", *where, [card], activity, [at])
-        self._by_conversation[posted.conversation][posted.id] = posted
-        self.posted.append(posted)
-        return web.json_response({"id": posted.id}, status=201)
+        return web.json_response({"id": self.add(posted).id}, status=201)
 
     async def _put(self, request):
         (activity, card, at), path = await self._receive(request), request.match_info

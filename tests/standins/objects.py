@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from contextlib import suppress
 from email.utils import formatdate
 from pathlib import Path
 
@@ -76,8 +77,11 @@ class Objects:
             endpoint=environment["AZURE_STORAGE_ENDPOINT"],
             client_options={"allow_http": True},
         )
-        paths = [found["path"] for found in obstore.list(store).collect()]
-        return {path: bytes(obstore.get(store, path).bytes()) for path in paths}
+        found = {}
+        for path in (each["path"] for each in obstore.list(store).collect()):
+            with suppress(FileNotFoundError):  # the bot has just deleted it
+                found[path] = bytes(obstore.get(store, path).bytes())
+        return found
 
     def _create(self, container):
         """obstore makes no containers, so this request is signed here, with Shared Key."""

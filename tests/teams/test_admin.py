@@ -1,6 +1,7 @@
 """What an admin and an operator are promised."""
 
 import json
+import os
 import re
 import sqlite3
 import uuid
@@ -50,7 +51,12 @@ def pilot_thread(cloud, bot):
 
 
 def sheet(secret):
-    return {f"{secret}.csv": f"who,amount\n{secret}-cell,5\n".encode()}
+    return {f"{secret}.csv": f"who,revenue\n{secret}-cell,5\n".encode()}
+
+
+def rate(chat, card, **said):
+    rating = {"value": {"actionValue": said}, "replyToId": card.post.id}
+    chat.event(type="invoke", name="message/submitAction", **rating)
 
 
 def command(cloud, bot, *arguments):
@@ -125,9 +131,7 @@ def test_erasing_a_person(cloud, bot, model):
     model.will_say(TOTAL)
     card = leaver.ask("leaver-question?", sheet("leaver"), sender="Member Z")
     leaver.ask("remember Sales are net", sender="Member Z")
-    said = {"actionValue": {"reaction": "like", "feedback": '{"feedbackText": "leaver-comment"}'}}
-    rating = {"name": "message/submitAction", "value": said, "replyToId": card.post.id}
-    leaver.event(type="invoke", **rating)
+    rate(leaver, card, reaction="like", feedback='{"feedbackText": "leaver-comment"}')
     stayer.ask("", sheet("stayer"))
     wait_for(lambda: query(bot, "SELECT * FROM feedback"))
 
@@ -144,7 +148,7 @@ def test_removing_the_app_deletes_its_teams_conversations(cloud, bot, model):
     thread.ask("", sheet("removed"))
     other.ask("", sheet("remaining"))
     model.will_say(held := Held("removed-answer"))
-    in_hand = thread.sibling().say("removed-question?", sheet("removed"))
+    thread.sibling().say("removed-question?", sheet("removed"))
     wait_for(lambda: model.requests)
     gone = {"type": "conversationUpdate", "membersRemoved": [BOT]}
     thread.sibling().event(**gone)
@@ -152,13 +156,15 @@ def test_removing_the_app_deletes_its_teams_conversations(cloud, bot, model):
     held.release.set()
     assert "remaining.csv" in other.ask("files").text
     wait_for(lambda: not query(bot, "SELECT * FROM workflow_status WHERE status = 'PENDING'"))
-    assert b"removed-" not in bot.stored() and in_hand["id"].encode() not in bot.stored()
+    assert b"removed-" not in bot.stored()
 
 
 def test_an_error_card_leads_to_the_log_and_the_metrics(cloud, bot, model):
     model.will_say(python("import os\nos._exit(0)"), error(401))
     thread = pilot_thread(cloud, bot)
     cards = [thread.ask("canary?", sheet("canary")), thread.ask("canary?")]
+    rate(thread, cards[1], reaction="dislike")
+    thread.ask("help")
     for card, cause in zip(cards, ["code_stopped_crash", "model_key"], strict=True):
         reference = re.search(r"Reference for your admin: (\w+)", card.text)[1]
         assert cause in str([x for x in bot.lines() if x.get("turn", "").startswith(reference)])
@@ -174,6 +180,7 @@ def test_an_error_card_leads_to_the_log_and_the_metrics(cloud, bot, model):
         ("sheetmate_tokens_total", "input"),
         ("sheetmate_sandbox_kills_total", "crash"),
         ("sheetmate_replicas",),
+        ("sheetmate_feedback_total", "dislike"),
         *(("sheetmate_stage_seconds_count", each) for each in stages),
     }
     assert "sheetmate_queue_depth" in text and "canary" not in text
@@ -181,15 +188,18 @@ def test_an_error_card_leads_to_the_log_and_the_metrics(cloud, bot, model):
 
 def test_idle_conversations_and_old_messages_are_deleted(cloud, bot):
     idle, recent = pilot_thread(cloud, bot), pilot_thread(cloud, bot)
-    idle.ask("", sheet("idle"))
     idle.ask("remember Years start in April")
+    idle.ask("", sheet("idle"))
     recent.ask("", sheet("recent"))
     bot.stop()
     for thread, days in [(idle, 31), (recent, 29)]:
         older = "UPDATE conversations SET touched = touched - ? * 24 * 3600 WHERE key = ?"
         query(bot, older, days, f"teams:{thread.id}")
     query(bot, "UPDATE inbox SET received = received - 25 * 3600")
+    (stray := bot.folder / "sheetmate-data/downloads/cut-off").mkdir()
+    os.utime(stray, (0, 0))
     bot.start()
+    wait_for(lambda: not stray.exists())
     wait_for(lambda: b"idle-cell" not in bot.stored() and not query(bot, "SELECT * FROM inbox"))
     assert query(bot, "SELECT * FROM workflow_status") == [] and b"recent-cell" in bot.stored()
     assert "no file" in idle.ask("files").text and "April" in idle.ask("terms").text

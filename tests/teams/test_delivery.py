@@ -74,7 +74,7 @@ def test_a_card_refused_as_too_large_goes_without_its_chart(chat, cloud, model):
 
 
 def test_a_card_that_is_still_too_large_gets_smaller(chat, cloud, model):
-    model.will_say(*[python("pd.DataFrame({'n': range(24), 'word': ['long ' * 30] * 24})")] * 2)
+    model.will_say(*[python("pd.concat([df] * 4)")] * 2)
     whole = chat.ask("list?", FILES)
     cloud.fail(PUT, 413, times=1)
     assert 1 < len(chat.ask("list?").rows) < len(whole.rows)
