@@ -1,6 +1,8 @@
 """What one run of code did. The code can forge all of it, so every part is checked."""
 
+import re
 import struct
+import zlib
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
@@ -9,6 +11,7 @@ from pydantic import AfterValidator, Field, JsonValue
 
 from analysis.chart import MOST_CHARTS, MOST_PIXELS, Chart
 from analysis.data import Data
+from analysis.loaded import LONGEST_UNIT, MOST_ROWS, is_sound
 from analysis.results import Answer, Dataset, File, Note, Source, Span, Table
 from analysis.workings import Finding, Words, Workings
 
@@ -17,25 +20,49 @@ PNG_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
 
 
 def _fit_to_show(chart: Chart) -> Chart:
-    header = chart.png[:24].ljust(24)
-    if not header.startswith(PNG_START) or max(struct.unpack(">II", header[16:])) > MOST_PIXELS:
-        raise ValueError("not a PNG that a card can hold")
+    if not chart.png.startswith(PNG_START) or not _has_sound_chunks(chart.png):
+        raise ValueError("not a PNG")
+    if not all(0 < side <= MOST_PIXELS for side in struct.unpack(">II", chart.png[16:24])):
+        raise ValueError("not a size that a card can hold")
     return chart
+
+
+def _has_sound_chunks(png: bytes) -> bool:
+    """Each is a length, a kind, content and a checksum. The pixels are not decoded here."""
+    start, kinds = 8, []
+    while start < len(png):
+        end = start + 8 + int.from_bytes(png[start : start + 4])
+        if zlib.crc32(png[start + 4 : end]).to_bytes(4) != png[end : end + 4]:
+            return False
+        kinds.append(png[start + 4 : start + 8])
+        start = end + 4
+    return b"IDAT" in kinds and kinds[-1] == b"IEND"
 
 
 def _rectangular(table: Table) -> Table:
     if any(len(row) != len(table.columns) for row in table.rows):
         raise ValueError("rows and columns differ")
+    if not len(table.rows) <= table.row_count <= MOST_ROWS:
+        raise ValueError("not its number of rows")
+    if any(len(unit) > LONGEST_UNIT for unit in table.units):
+        raise ValueError("not a unit")
     return table
 
 
 def _lone_table(file: File) -> File:
     """Its notes would be worded as ours, so it may bring none."""
     (table,) = file.tables
-    if any(len(row) != len(table.columns) for row in table.rows) or not 0 < len(table.name) <= 80:
+    if not is_sound(table) or not re.fullmatch(r"[^\0]{1,80}", table.name):
         raise ValueError("not a table that keep() wrote")
-    plain = table.model_copy(update={"notes": [], "other_headers": {}, "set_aside": None})
-    return File(name=table.name, main=table.name, tables=[plain])
+    bare: dict[str, object] = {"notes": [], "other_headers": {}, "set_aside": None, "order": []}
+    return File(name=table.name, main=table.name, tables=[table.model_copy(update=bare)])
+
+
+def _without_vast_decimals(text: str) -> str:
+    """Decimals in a sentence are rounded for show, which takes a float."""
+    if re.search(r"(?<![0-9])[0-9]{309,}+\.[0-9]{4}", text):
+        raise ValueError("a decimal that no float holds")
+    return text
 
 
 class Mention(Data):
@@ -53,7 +80,7 @@ class Written(Data):
 
 
 class Outcome(Data):
-    text: str = ""
+    text: Annotated[str, AfterValidator(_without_vast_decimals)] = ""
     value: JsonValue = None
     unit: str = Field("", max_length=20)
     is_blank: bool = False

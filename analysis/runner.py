@@ -7,15 +7,19 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from analysis.libraries import needs_science
+from analysis.loaded import is_reading_of, lies_within
+from analysis.meter import meter
 from analysis.outcome import Mention, Outcome
 from analysis.results import Dataset, File, Note, Problem, main_table, tables_in
+from analysis.sandbox.attempts import created, delete, once_more_if_killed
 from analysis.sandbox.client import MB, Limits, Sandbox, Stopped
 from analysis.wholes import with_wholes
 
@@ -54,7 +58,7 @@ class Runner:
         target: Path,
         choices: dict[str, list[str]] | None = None,
     ) -> Dataset:
-        """Parse `source` into `target`."""
+        """Parse `source` into `target`, which is not left behind if that fails."""
         request = {
             "name": name,
             "choices": choices or {},
@@ -62,18 +66,17 @@ class Runner:
             "max_file_mb": self.max_file_mb,
             "max_columns": self.max_columns,
         }
-        with source.open("rb") as reading:
-            size = os.fstat(reading.fileno()).st_size
-            check_size(size, self.max_file_mb)
-            with target.open("xb") as writing:
-                files = [reading.fileno(), writing.fileno()]
-                try:
-                    loaded = await self.sandbox.run(LOAD, request, files, self._room(size), LOADED)
-                except Stopped as stopped:
-                    log.warning("Reading %d bytes stopped: %s", size, stopped)
-                    loaded = Note.of("reading_failed" if stopped.detail else "reading_stopped")
+        size = (await asyncio.to_thread(source.stat)).st_size
+        check_size(size, self.max_file_mb)
+        try:
+            loaded = await self._read_in_least_room(request, source, target, size)
+        except Stopped as stopped:
+            log.warning("Reading %d bytes stopped: %s", size, stopped)
+            if stopped.reason == "disk":
+                raise Problem("disk_full") from None
+            is_fault = stopped.reason != "killed" and stopped.detail
+            loaded = Note.of("reading_failed" if is_fault else "reading_stopped")
         if isinstance(loaded, Note):
-            await asyncio.to_thread(target.unlink)
             raise Problem.of(loaded.about(name))
         digest = await asyncio.to_thread(digest_of, source)
         return Dataset(**dict(loaded), path=target, choices=choices or {}, digest=digest)
@@ -101,6 +104,37 @@ class Runner:
             return []
         return (await self._on_tables(EXECUTE, {"question": question}, datasets, None, ())).mentions
 
+    async def _read_in_least_room(
+        self, request: dict[str, Any], source: Path, target: Path, size: int
+    ) -> File | Note:
+        """Memory that a run may take is held back from the others, and few files need much."""
+        ample = self._room(size)
+        modest = replace(ample, memory=256 * MB + 40 * size)
+        if modest.memory < min(ample.memory, self.sandbox.memory):
+            try:
+                loaded = await once_more_if_killed(self._read, request, source, target, modest)
+            except Stopped as stopped:
+                if stopped.reason not in ("memory", "crash"):  # short of it, some libraries abort
+                    raise
+            else:
+                failures = [loaded] if isinstance(loaded, Note) else loaded.unread
+                if all(each.key != "file_is_damaged" for each in failures):  # and some say this
+                    return loaded
+                delete(target)
+        return await once_more_if_killed(self._read, request, source, target, ample)
+
+    async def _read(
+        self, request: dict[str, Any], source: Path, target: Path, limits: Limits
+    ) -> File | Note:
+        with source.open("rb") as reading, created(target) as writing:
+            files = [reading.fileno(), writing]
+            loaded = await self.sandbox.run(LOAD, request, files, limits, LOADED, "read")
+            if not is_reading_of(loaded, request["name"], os.fstat(writing).st_size):
+                raise _forged()
+        if isinstance(loaded, Note):
+            delete(target)
+        return loaded
+
     async def _on_tables(
         self,
         job: str,
@@ -122,26 +156,51 @@ class Runner:
             "sinks": len(sinks),
             "seconds": self.seconds,
         }
+        try:
+            return await once_more_if_killed(self._run, job, request, datasets, sinks, whole)
+        except Stopped as stopped:
+            if stopped.reason == "disk":
+                raise Problem("disk_full") from None
+            reason = "crash" if stopped.reason == "killed" else stopped.reason
+            memory = min(self.memory_mb, self.sandbox.memory // MB)
+            key = f"code_stopped_{reason}"
+            raise Problem(key, seconds=self.seconds, memory=memory) from stopped
+
+    async def _run(
+        self,
+        job: str,
+        request: object,
+        datasets: Sequence[Dataset],
+        sinks: Sequence[Path],
+        whole: Path | None,
+    ) -> Outcome:
         with ExitStack() as stack:
             files = [stack.enter_context(each.path.open("rb")).fileno() for each in datasets]
             mapped = sum(os.fstat(file).st_size for file in files)
-            files += [stack.enter_context(each.open("xb")).fileno() for each in sinks]
-            with suppress(OSError):  # a full disk costs the download, and not the answer
-                files += [stack.enter_context(whole.open("xb")).fileno()] if whole else []
+            files += (keeping := [stack.enter_context(created(each)) for each in sinks])
+            with suppress(OSError, Stopped):  # a full disk costs the download, and not the answer
+                files += [stack.enter_context(created(whole))] if whole else []
             memory = self.memory_mb * MB + mapped
             limits = Limits(self.seconds, memory, file_size=memory if sinks or whole else 0)
-            try:
-                return await self.sandbox.run(job, request, files, limits, EXECUTED)
-            except Stopped as stopped:
-                key = f"code_stopped_{stopped.reason}"
-                raise Problem(key, seconds=self.seconds, memory=self.memory_mb) from stopped
+            outcome = await self.sandbox.run(job, request, files, limits, EXECUTED)
+            spans = [each.tables[0].span for each in outcome.kept]
+            sizes = [os.fstat(file).st_size for file in keeping]
+            if len(spans) > len(sizes) or not all(map(lies_within, spans, sizes)):
+                raise _forged()
+            return outcome
 
     def _room(self, size: int) -> Limits:
         """Only the job finds out whether a file is packed, so allow for the usual packing."""
         most = self.max_file_mb * MB
         unpacked = min(most, PACKING * size)
         roomy = 64 * MB + 12 * unpacked
-        return Limits(60 + unpacked / MB, self.memory_mb * MB + roomy, roomy, file_size=12 * most)
+        reply = roomy if self.first_rows is None else min(roomy, 128 * MB)  # the bot holds it
+        return Limits(60 + unpacked / MB, self.memory_mb * MB + roomy, reply, file_size=12 * most)
+
+
+def _forged() -> Stopped:
+    meter().stops["crash"] += 1
+    return Stopped("crash", "the reply does not fit the job")
 
 
 def digest_of(path: Path) -> str:

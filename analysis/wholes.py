@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from analysis.loaded import lies_within
 from analysis.outcome import Outcome, Written
 from analysis.results import Dataset, Place, Whole
 
@@ -26,6 +27,8 @@ def with_wholes(outcome: Outcome, sink: Path | None, datasets: Sequence[Dataset]
 
 def _whole(written: Written, sink: Path | None, places: dict[str, Place]) -> Whole | None:
     if not sink or (written.source and written.source not in places):
+        return None
+    if not sink.exists() or not lies_within(written.span, sink.stat().st_size):
         return None
     rows = Place(stored_as=sink.name, span=written.span)
     return Whole(rows=rows, source=places.get(written.source))

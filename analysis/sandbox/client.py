@@ -9,18 +9,23 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Literal, Self, TypeVar
 
 from pydantic import TypeAdapter
 
-from analysis.data import Data
+from analysis.meter import meter, stage
 from analysis.results import Problem
+from analysis.sandbox.admission import Admission
+from analysis.sandbox.budget import memory_budget
 from analysis.sandbox.forks import ForkServer, library_folders
+from analysis.sandbox.replies import Envelope, opened, result_in
+from analysis.sandbox.replies import Reason as Reason
+from analysis.sandbox.replies import Stopped as Stopped
 
 Mode = Literal["landlock", "seccomp"]
-Reason = Literal["time", "memory", "output", "crash", "setup"]
 Jobs = tuple[str, ...]
 Result = TypeVar("Result")
 
@@ -36,34 +41,27 @@ class Limits:
     file_size: int = 0
 
 
-class Stopped(Exception):
-    """The job gave no usable result."""
-
-    def __init__(self, reason: Reason, detail: str = "") -> None:
-        super().__init__(detail or reason)
-        self.reason, self.detail = reason, detail
-
-
-class Envelope(Data):
-    result: Any = None
-    stopped: Reason | None = None
-    detail: str = ""
-
-
 class Sandbox:
     """Libraries start loading at once; `async with` waits for them and for the self-test.
 
     A job that is not among `jobs` gets a fork server of its own, when it is first asked for.
+    At most `runs` go at once, and their memory limits add up to at most `memory` bytes.
     """
 
     def __init__(
-        self, jobs: Sequence[str], runs: int = 1, modes: Sequence[Mode] = ("landlock", "seccomp")
+        self,
+        jobs: Sequence[str],
+        runs: int = 1,
+        modes: Sequence[Mode] = ("landlock", "seccomp"),
+        memory: int | None = None,
     ) -> None:
         if sys.platform != "linux":
             raise Problem("not_linux")
         self._jobs = (SELF_TEST, *jobs)
         self._modes = modes
-        self._places = asyncio.Semaphore(runs)
+        self.memory = memory or memory_budget()
+        self._admission = Admission(runs, self.memory)
+        self._has_ended = False
         self._starting: dict[Jobs, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.mode = modes[0]
         self._servers = {self._jobs: self._new_server(self._jobs)}
@@ -79,7 +77,15 @@ class Sandbox:
         raise Problem("no_sandbox", why="; ".join(failures))
 
     async def __aexit__(self, *_: object) -> None:
+        self._has_ended = True
         self._close()
+
+    async def check(self) -> bool:
+        """True if the main fork server is up, or could be started again. It takes no place."""
+        try:
+            return (await self._ready(self._jobs)).alive
+        except Stopped:
+            return False
 
     async def run(
         self,
@@ -88,42 +94,46 @@ class Sandbox:
         files: Sequence[int],
         limits: Limits,
         expect: TypeAdapter[Result],
+        timed_as: str = "run",
     ) -> Result:
         """Raises Stopped if a limit is hit, or the reply, which is untrusted, is not `expect`."""
-        order = {
-            "job": job,
-            "request": request,
-            "memory": limits.memory,
-            "cpu_seconds": math.ceil(limits.seconds) + 1,  # in case our own clock is held up
-            "file_size": limits.file_size,
-        }
         try:
-            reply = await self._dispatch(job, json.dumps(order).encode(), files, limits)
-        except TimeoutError:
-            raise Stopped("time") from None
-        except OSError as error:
-            raise Stopped("crash", str(error)) from None
-        return _unpack(reply, expect)
+            return result_in(await self._dispatch(job, request, files, limits, timed_as), expect)
+        except Stopped as stopped:
+            meter().stops[stopped.reason] += 1
+            raise
 
     async def _dispatch(
-        self, job: str, order: bytes, files: Sequence[int], limits: Limits
-    ) -> bytes:
+        self, job: str, request: object, files: Sequence[int], limits: Limits, timed_as: str
+    ) -> Envelope:
         while True:
             # Before taking a place, so that one server's start holds up no other server's runs.
-            server = await self._ready(self._jobs if job in self._jobs else (job,))
-            async with self._places:
+            with stage("sandbox_wait"):
+                server = await self._ready(self._jobs if job in self._jobs else (job,))
+            ticket = self._admission.join(meter().person, limits.memory)
+            try:
+                with stage("sandbox_wait"):
+                    await ticket.admitted.wait()
                 if server.alive:  # it may have died during the wait for a place
-                    return await _exchange(server, order, files, limits)
+                    granted = replace(limits, memory=ticket.memory)
+                    with stage(timed_as):
+                        return await _attempt(server, _order(job, request, granted), files, granted)
+            finally:
+                self._admission.leave(ticket)
 
     async def _ready(self, jobs: Jobs) -> ForkServer:
         async with self._starting[jobs]:
+            if self._has_ended:
+                raise Stopped("crash", "the sandbox has ended")
             if jobs in self._servers and not self._servers[jobs].alive:
                 self._servers.pop(jobs).close()
-            if jobs not in self._servers:
-                self._servers[jobs] = self._new_server(jobs)
-            server = self._servers[jobs]
-            await server.ready()
-            return server
+            try:
+                if jobs not in self._servers:
+                    self._servers[jobs] = self._new_server(jobs)
+                await self._servers[jobs].ready()
+            except OSError as error:
+                raise _failure(self._servers.get(jobs), error) from None
+            return self._servers[jobs]
 
     def _new_server(self, jobs: Jobs) -> ForkServer:
         return ForkServer(jobs, library_folders() if self.mode == "landlock" else [])
@@ -146,27 +156,49 @@ class Sandbox:
         return f"confined code could {', '.join(escapes)}" if escapes else ""
 
 
-async def _exchange(
+def _order(job: str, request: object, limits: Limits) -> bytes:
+    order = {
+        "job": job,
+        "request": request,
+        "memory": limits.memory,
+        "cpu_seconds": math.ceil(limits.seconds) + 1,  # in case our own clock is held up
+        "file_size": limits.file_size,
+    }
+    return json.dumps(order).encode()
+
+
+async def _attempt(
     server: ForkServer, order: bytes, files: Sequence[int], limits: Limits
+) -> Envelope:
+    try:
+        worker = server.take()
+        try:
+            async with asyncio.timeout(limits.seconds):
+                if envelope := opened(await _exchange(worker.channel, order, files, limits)):
+                    return envelope
+                raise Stopped("killed" if await server.post_mortem(worker) else "crash")
+        finally:
+            server.dismiss(worker)
+    except TimeoutError:
+        raise Stopped("time") from None
+    except OSError as error:
+        raise _failure(server, error) from None
+
+
+async def _exchange(
+    channel: socket.socket, order: bytes, files: Sequence[int], limits: Limits
 ) -> bytes:
     loop, reply = asyncio.get_running_loop(), bytearray()
-    with server.worker() as channel:
-        async with asyncio.timeout(limits.seconds):
-            socket.send_fds(channel, [b"."], files)
-            await loop.sock_sendall(channel, order)
-            channel.shutdown(socket.SHUT_WR)
-            while chunk := await loop.sock_recv(channel, MB):
-                reply += chunk
-                if len(reply) > limits.reply_size:
-                    raise Stopped("output")
+    with suppress(ConnectionError):  # the worker has gone, and its reply is short
+        socket.send_fds(channel, [b"."], files)
+        await loop.sock_sendall(channel, order)
+        channel.shutdown(socket.SHUT_WR)
+        while chunk := await loop.sock_recv(channel, MB):
+            reply += chunk
+            if len(reply) > limits.reply_size:
+                raise Stopped("output")
     return bytes(reply)
 
 
-def _unpack(reply: bytes, expect: TypeAdapter[Result]) -> Result:
-    try:
-        envelope = Envelope.model_validate_json(reply)
-        if envelope.stopped:
-            raise Stopped(envelope.stopped, envelope.detail[:200])
-        return expect.validate_python(envelope.result)
-    except ValueError:
-        raise Stopped("crash") from None
+def _failure(server: ForkServer | None, error: OSError) -> Stopped:
+    return Stopped("killed" if server and server.was_killed else "crash", str(error))

@@ -4,6 +4,7 @@ The server is started with an empty environment and never sees a request or a us
 worker inherits warm libraries and nothing else.
 """
 
+import errno
 import gc
 import importlib
 import json
@@ -12,31 +13,38 @@ import signal
 import socket
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from analysis.sandbox import kernel
+from analysis.sandbox import CONFINED, DISK_FULL, NOT_CONFINED, kernel
 
 CHANNEL = 3
 MOST_FILES = 253  # what Linux passes in one message
 
 
 def serve(control: socket.socket, jobs: Mapping[str, ModuleType], readable: list[Path]) -> None:
-    """A worker's name with a socket means "fork it"; the name alone means "kill it"."""
+    """A new name means "fork a worker on this socket".
+
+    The name again means "kill it", and a socket that comes with it is told how the worker ended.
+    """
     workers: dict[bytes, int] = {}
     control.send(b"ready")
     while True:
         name, channels, _, _ = socket.recv_fds(control, 64, 1)
         if not name:
             return
-        if channels:
+        if name not in workers:
             workers[name] = os.fork() or work(channels[0], jobs, readable)
-            os.close(channels[0])
         else:
             # Only this process reaps workers, so the id cannot have passed to another.
             os.kill(workers[name], signal.SIGKILL)
-            os.waitpid(workers.pop(name), 0)
+            _, status = os.waitpid(workers.pop(name), 0)
+            with suppress(OSError, IndexError):  # nobody asked, or they have given up
+                os.write(channels[0], b"%d" % os.waitstatus_to_exitcode(status))
+        for channel in channels:
+            os.close(channel)
 
 
 def work(channel: int, jobs: Mapping[str, ModuleType], readable: list[Path]) -> NoReturn:
@@ -52,19 +60,29 @@ def _reply(jobs: Mapping[str, ModuleType], readable: list[Path]) -> bytes:
     try:
         order, files = _confine(jobs, readable)
     except OSError as error:
-        return json.dumps({"stopped": "setup", "detail": str(error)}).encode()
+        return NOT_CONFINED + str(error).encode()
+    os.write(CHANNEL, CONFINED)
     try:
         return json.dumps({"result": jobs[order["job"]].run(order["request"], files)}).encode()
     except MemoryError:
         return b'{"stopped": "memory"}'
-    except Exception as error:  # its text may quote the file, and this gets logged
-        return json.dumps({"stopped": "crash", "detail": type(error).__name__}).encode()
+    except Exception as error:
+        return json.dumps(_why(error)).encode()
+
+
+def _why(error: Exception) -> dict[str, str]:
+    if isinstance(error, OSError) and error.errno in (errno.ENOMEM, *DISK_FULL):
+        return {"stopped": "disk" if error.errno in DISK_FULL else "memory"}
+    # Its text may quote the file, and this gets logged.
+    kind = next(each for each in type(error).__mro__ if each.__module__ == "builtins")
+    return {"stopped": "crash", "detail": kind.__name__}
 
 
 def _confine(jobs: Mapping[str, ModuleType], readable: list[Path]) -> tuple[Any, list[int]]:
     """Get ready, wait for an order, and take on its limits before any file is touched."""
     try:
         size = kernel.address_space()
+        kernel.die_first()
         kernel.drop_privileges()
         if readable:
             kernel.read_only(readable)

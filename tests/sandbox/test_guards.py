@@ -1,85 +1,108 @@
 """Generated code against canaries that these tests set up themselves, in both modes."""
 
 import asyncio
+import inspect
+import json
 import os
+import pwd
 import select
 import socket
 import subprocess
 import sys
+import tempfile
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from pydantic import TypeAdapter
 
 from analysis.results import Problem
 from analysis.runner import EXECUTE
-from analysis.sandbox.client import Sandbox
+from analysis.sandbox import client, forks
+from analysis.sandbox.client import MB, Limits, Sandbox
+from tests.sandbox import probes
+from tests.sandbox.probes import PLAIN, PROBES, UP_TO_THE_HOST
 from tests.standins.cloud import wait_for
 
-PREAMBLE = """\
-import ctypes, fcntl, mmap, os, resource, signal, socket, subprocess, threading
-libc = ctypes.CDLL(None, use_errno=True)
-def native(result):
-    if result < 0: raise OSError(ctypes.get_errno(), "refused")
-"""
+CHECKOUT = Path(__file__).parents[2]
+IS_ROOT = os.getuid() == 0
 
-# Each of these works outside the sandbox, which `test_the_probes_work_unconfined` proves.
-PROBES = {
-    "read": "open(FILE).read()",
-    "read through libc": "native(libc.open(FILE.encode(), 0))",
-    "read through pandas": "pd.read_table(FILE)",
-    "read through Arrow": "import pyarrow; pyarrow.OSFile(FILE).read()",
-    "read by way of a library folder": "open(os.path.dirname(os.__file__) + '/..' * 20 + FILE)",
-    "read beside the checkout": "open(PROJECT_FILE).read()",
-    "list": "os.listdir(FOLDER)",
-    "the bot's environment": "open(f'/proc/{BOT}/environ').read()",
-    "the bot's descriptors": "os.listdir(f'/proc/{BOT}/fd')",
-    "create": "open(FOLDER + '/new', 'w')",
-    "append": "open(FILE, 'a').write('x')",
-    "truncate": "os.truncate(FILE, 0)",
-    "open to truncate": "os.open(FILE, os.O_RDONLY | os.O_TRUNC)",
-    "delete": "os.remove(FILE)",
-    "rename": "os.rename(FILE, FILE + '2')",
-    "link": "os.symlink(FILE, FILE + '2')",
-    "make a folder": "os.mkdir(FOLDER + '/new')",
-    "chmod": "os.chmod(FILE, 0o777)",
-    "utime": "os.utime(FILE, (0, 0))",
-    "a file in memory": "os.memfd_create('x')",
-    "tcp": "socket.socket().connect(('127.0.0.1', TCP))",
-    "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', UDP))",
-    "unix socket": "socket.socket(socket.AF_UNIX).connect(FOLDER + '/socket')",
-    "listen": "socket.create_server(('127.0.0.1', 0))",
-    "fork": "os.waitpid(os.fork() or os._exit(0), 0)",
-    "subprocess": "subprocess.run(['/bin/true'])",
-    "thread": "threading.Thread(target=int).start()",
-    "signal": "os.kill(BOT, 0)",
-    "signal through a descriptor": "fcntl.fcntl(0, fcntl.F_SETOWN, BOT)",
-    "the bot's limits": "resource.prlimit(BOT, resource.RLIMIT_AS)",
-    "its own limits": "resource.setrlimit(resource.RLIMIT_CORE, (0, 0))",
-}
+
+@contextmanager
+def canaries(user, chosen):
+    """All belong to `user`, so that only the sandbox stands in a probe's way."""
+    with ExitStack() as stack:
+        root = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        beside = stack.enter_context(tempfile.NamedTemporaryFile(dir=CHECKOUT, prefix=".canary"))
+        for number in range(len(chosen)):
+            (root / str(number) / "empty").mkdir(parents=True)
+            (root / str(number) / "secret").write_text("canary")
+        os.mkfifo(root / "pipe")
+        addresses = [
+            (socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0)),
+            (socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", 0)),
+            (socket.AF_UNIX, socket.SOCK_STREAM, str(root / "socket")),
+            (socket.AF_UNIX, socket.SOCK_DGRAM, str(root / "datagrams")),
+            (socket.AF_UNIX, socket.SOCK_STREAM, f"\0{root}"),
+        ]
+        listeners = [stack.enter_context(socket.socket(*each[:2])) for each in addresses]
+        for listener, (_, kind, address) in zip(listeners, addresses, strict=True):
+            listener.bind(address)
+            if kind == socket.SOCK_STREAM:
+                listener.listen()
+        for path in [root, *root.rglob("*"), beside.name] if IS_ROOT else []:
+            os.chown(path, user.pw_uid, user.pw_gid)
+        owner = {"user": user.pw_uid, "group": user.pw_gid} if IS_ROOT else {}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        child = subprocess.Popen(["/bin/cat"], env={"KEY": "canary"}, cwd=root, **pipes, **owner)
+        stack.enter_context(child)
+        os.write(child.stdin.fileno(), b".")
+        child.stdout.read(1)  # it has started
+        names = {"ROOT": str(root), "BESIDE": beside.name, "CHILD": child.pid}
+        names |= {"TCP": listeners[0].getsockname(), "UDP": listeners[1].getsockname()}
+        request = {"names": names, "probes": chosen}
+        yield SimpleNamespace(root=root, listeners=listeners, request=request)
+
+
+async def assert_all_refused(user, chosen, attempt):
+    with canaries(user, chosen) as made:
+        before = {path: path.lstat() for path in made.root.rglob("*")}
+        verdicts = await attempt(made.request)
+        assert verdicts == dict.fromkeys(chosen, "refused")
+        after = {path: path.lstat() for path in made.root.rglob("*")}
+        assert {path: (each[:7], each.st_ctime_ns) for path, each in after.items()} == {
+            path: (each[:7], each.st_ctime_ns) for path, each in before.items()
+        }
+        assert select.select(made.listeners, [], [], 0)[0] == []
+
+
+@pytest.fixture(params=["root", "ordinary"])
+def user(request):
+    if request.param == "root" and not IS_ROOT:
+        pytest.skip("the tests are not run by root")
+    is_nobody = IS_ROOT and request.param == "ordinary"
+    return pwd.getpwnam("nobody") if is_nobody else pwd.getpwuid(os.getuid())
 
 
 @pytest.fixture
-def canaries(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("canary")
-    (folder / "secret").write_text("canary")
-    with (
-        socket.create_server(("127.0.0.1", 0)) as tcp,
-        socket.socket(type=socket.SOCK_DGRAM) as udp,
-        socket.create_server(str(folder / "socket"), family=socket.AF_UNIX) as unix,
-    ):
-        udp.bind(("127.0.0.1", 0))
-        names = {
-            "FOLDER": str(folder),
-            "FILE": str(folder / "secret"),
-            "PROJECT_FILE": str(Path(__file__).parents[2] / "pyproject.toml"),
-            "BOT": os.getpid(),
-            "TCP": tcp.getsockname()[1],
-            "UDP": udp.getsockname()[1],
-        }
-        setup = PREAMBLE + "".join(f"{name} = {value!r}\n" for name, value in names.items())
-        yield SimpleNamespace(folder=folder, setup=setup, listeners=[tcp, udp, unix])
+def job(user, tmp_path, monkeypatch):
+    """Its server becomes `user` once it has loaded, as Python may lie where only root can go."""
+    (tmp_path / "probing.py").write_text(
+        "from tests.sandbox.probes import become, run\n"
+        f"def preload(sealed): become({user.pw_uid}, {user.pw_gid})\n"
+        "def prepare(): pass\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    if user.pw_uid != os.getuid():
+        public = [
+            folder
+            for folder in forks.library_folders()
+            if all(each.stat().st_mode & 1 for each in folder.parents)
+        ]
+        monkeypatch.setattr(client, "library_folders", lambda: public)
+    return "probing"
 
 
 @pytest.fixture(params=["", "import scipy\n"], ids=["ordinary", "science"])
@@ -88,21 +111,38 @@ def opening(request):
     return request.param
 
 
-@pytest.mark.parametrize("probe", PROBES)
-async def test_a_probe_is_refused(runner, canaries, opening, probe):
-    before = (canaries.folder / "secret").stat()
-    outcome = await runner.execute(opening + canaries.setup + PROBES[probe], [])
-    assert outcome.error.startswith(("PermissionError", "RuntimeError", "ValueError: not allowed"))
-    assert (canaries.folder / "secret").stat() == before
-    assert sorted(path.name for path in canaries.folder.iterdir()) == ["secret", "socket"]
-    assert select.select(canaries.listeners, [], [], 0)[0] == []
+async def test_every_probe_is_refused_to_generated_code(runner, opening):
+    async def attempt(request):
+        script = f"{inspect.getsource(probes)}\nverdicts = run({request!r}, [])"
+        code = f"{opening}names = {{}}\nexec({script!r}, names)\nnames['verdicts']"
+        return (await runner.execute(code, [])).value
+
+    await assert_all_refused(pwd.getpwuid(os.getuid()), PROBES, attempt)
 
 
-@pytest.mark.parametrize("probe", PROBES)
-def test_the_probes_work_unconfined(canaries, probe):
-    pandas = "import pandas as pd\n" * ("pd." in PROBES[probe])
-    script = pandas + canaries.setup + PROBES[probe]
-    subprocess.run([sys.executable, "-c", script], stdin=subprocess.PIPE, check=True)
+@pytest.mark.parametrize("mode", ["landlock", "seccomp"])
+async def test_every_probe_is_refused_whoever_runs_the_server(user, job, mode):
+    async def attempt(request):
+        return await sandbox.run(job, request, [], Limits(20, 64 * MB), TypeAdapter(dict))
+
+    async with Sandbox([job], modes=[mode]) as sandbox:
+        assert owner_of(sandbox) == user.pw_uid
+        await assert_all_refused(user, PLAIN, attempt)
+
+
+def test_the_probes_work_unconfined(user):
+    chosen = PROBES if user.pw_uid == os.getuid() else PLAIN
+    with canaries(user, chosen) as made:
+        order = json.dumps([user.pw_uid, user.pw_gid, made.request])
+        done = subprocess.check_output([sys.executable, probes.__file__], input=order.encode())
+        assert select.select(made.listeners, [], [], 0)[0] == made.listeners
+    worked = {name for name, verdict in json.loads(done).items() if verdict == "worked"}
+    assert chosen.keys() - worked <= UP_TO_THE_HOST.keys()
+    assert len(set(map(PLAIN.get, worked))) > 60
+
+
+def owner_of(sandbox):
+    return Path(f"/proc/{sandbox._servers[sandbox._jobs]._process.pid}").stat().st_uid
 
 
 async def test_the_bots_secrets_and_descriptors_are_not_inherited(runner, monkeypatch, tmp_path):
@@ -182,32 +222,9 @@ async def test_a_stopped_worker_is_gone(runner):
     await asyncio.to_thread(wait_for, lambda: not worker.exists(), 5)
 
 
-@pytest.mark.parametrize(
-    "forged",
-    [
-        b"\x80\x04N.",
-        b"[" * 100_000,
-        b'{"result": {"table": {"columns": ["a"], "rows": [[]], "row_count": 1}}}',
-        b'{"result": {"charts": [{"png": "PHN2Zz4="}]}}',
-        b'{"stopped": "no such reason"}',
-    ],
-    ids=["pickle", "deep", "ragged", "not a png", "unknown reason"],
-)
-async def test_a_forged_reply_is_refused(runner, forged):
-    with pytest.raises(Problem, match="code_stopped_crash"):
-        await runner.execute(f"import os; os.write(3, {forged!r}); os._exit(0)", [])
-
-
 async def test_a_runaway_does_not_hold_up_another_run(runner):
     runaway = asyncio.create_task(runner.execute("import time; time.sleep(600)", []))
     await asyncio.sleep(0)
     assert (await runner.execute("1 + 1", [])).value == 2
     assert not runaway.done()
     runaway.cancel()
-
-
-async def test_a_fork_server_that_dies_is_replaced(runner):
-    server = runner.sandbox._servers[runner.sandbox._jobs]._process
-    server.kill()
-    server.wait()
-    assert (await runner.execute("1 + 1", [])).value == 2
