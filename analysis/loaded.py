@@ -36,6 +36,7 @@ def is_sound(table: Profile) -> bool:
     return (
         len(table.rows) <= table.row_count <= MOST_ROWS
         and all(len(row) == len(table.columns) for row in table.rows)
+        and all(abs(cell) <= 2**64 for row in table.rows for cell in row if type(cell) is int)
         and all(len(column.unit) <= LONGEST_UNIT for column in table.columns)
         and all(math.isfinite(column.mean or 0) for column in table.columns)
     )

@@ -20,7 +20,7 @@ from analysis.meter import meter
 from analysis.outcome import Mention, Outcome
 from analysis.results import Dataset, File, Note, Problem, main_table, tables_in
 from analysis.sandbox.attempts import created, delete, once_more_if_killed
-from analysis.sandbox.client import MB, Limits, Sandbox, Stopped
+from analysis.sandbox.client import MB, Limits, Reason, Sandbox, Stopped
 from analysis.wholes import with_wholes
 
 log = logging.getLogger(__name__)
@@ -28,6 +28,9 @@ log = logging.getLogger(__name__)
 LOAD, EXECUTE = "analysis.tables.job", "analysis.execute.job"
 SCIENCE = "analysis.execute.science"
 PACKING = 30
+OTHER_VALUES = 200_000  # in a reply, beside its result: workings, and the profiles of kept tables
+LONGEST_TEXT = 100_000
+UNFIT = "the reply does not fit the job"
 
 
 def check_size(size: int, limit_mb: int) -> None:
@@ -130,7 +133,7 @@ class Runner:
             files = [reading.fileno(), writing]
             loaded = await self.sandbox.run(LOAD, request, files, limits, LOADED, "read")
             if not is_reading_of(loaded, request["name"], os.fstat(writing).st_size):
-                raise _forged()
+                raise _refused("crash", UNFIT)
         if isinstance(loaded, Note):
             delete(target)
         return loaded
@@ -181,12 +184,19 @@ class Runner:
             with suppress(OSError, Stopped):  # a full disk costs the download, and not the answer
                 files += [stack.enter_context(created(whole))] if whole else []
             memory = self.memory_mb * MB + mapped
-            limits = Limits(self.seconds, memory, file_size=memory if sinks or whole else 0)
+            limits = Limits(
+                self.seconds,
+                memory,
+                file_size=memory if sinks or whole else 0,
+                reply_values=OTHER_VALUES + 4 * self.most_cells,
+            )
             outcome = await self.sandbox.run(job, request, files, limits, EXECUTED)
             spans = [each.tables[0].span for each in outcome.kept]
             sizes = [os.fstat(file).st_size for file in keeping]
             if len(spans) > len(sizes) or not all(map(lies_within, spans, sizes)):
-                raise _forged()
+                raise _refused("crash", UNFIT)
+            if any(len(x) > LONGEST_TEXT for x in (outcome.text, outcome.value) if type(x) is str):
+                raise _refused("output")
             return outcome
 
     def _room(self, size: int) -> Limits:
@@ -198,9 +208,9 @@ class Runner:
         return Limits(60 + unpacked / MB, self.memory_mb * MB + roomy, reply, file_size=12 * most)
 
 
-def _forged() -> Stopped:
-    meter().stops["crash"] += 1
-    return Stopped("crash", "the reply does not fit the job")
+def _refused(reason: Reason, detail: str = "") -> Stopped:
+    meter().stops[reason] += 1
+    return Stopped(reason, detail)
 
 
 def digest_of(path: Path) -> str:

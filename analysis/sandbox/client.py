@@ -39,6 +39,8 @@ class Limits:
     memory: int
     reply_size: int = 8 * MB
     file_size: int = 0
+    reply_values: float = math.inf
+    """Checking a reply holds the bot up, and goes by its values rather than its bytes."""
 
 
 class Sandbox:
@@ -98,7 +100,8 @@ class Sandbox:
     ) -> Result:
         """Raises Stopped if a limit is hit, or the reply, which is untrusted, is not `expect`."""
         try:
-            return result_in(await self._dispatch(job, request, files, limits, timed_as), expect)
+            envelope = await self._dispatch(job, request, files, limits, timed_as)
+            return result_in(envelope, expect, limits.reply_values)
         except Stopped as stopped:
             meter().stops[stopped.reason] += 1
             raise

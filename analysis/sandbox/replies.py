@@ -42,23 +42,25 @@ def opened(reply: bytes) -> Envelope | None:
         return None
 
 
-def result_in(envelope: Envelope, expect: TypeAdapter[Result]) -> Result:
+def result_in(envelope: Envelope, expect: TypeAdapter[Result], most_values: float) -> Result:
     if envelope.stopped:
         raise Stopped(envelope.stopped, envelope.detail if envelope.detail in ERRORS else "")
     try:
-        _check_plain(envelope.result)
+        _check_plain(envelope.result, most_values)
         return expect.validate_python(envelope.result)
     except ValueError:
         raise Stopped("crash") from None
 
 
-def _check_plain(result: object) -> None:
+def _check_plain(result: object, room: float) -> None:
     """What is deeper, or not finite, could not be stored as JSON and read again."""
     level = [result]
     for _ in range(DEEPEST):
         if not all(math.isfinite(each) for each in level if type(each) is float):
             raise ValueError("not finite")
         nested = [each for each in level if type(each) in (list, dict)]
+        if (room := room - sum(map(len, nested))) < 0:
+            raise Stopped("output")
         if not (level := [part for each in nested for part in _parts(each)]):
             return
     raise ValueError("too deep")

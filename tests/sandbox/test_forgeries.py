@@ -97,6 +97,7 @@ REFUSED = [
     ("read", "tables.0.span.size", STORED + 1),
     ("read", "tables.0.set_aside", {"start": STORED, "size": 1}),
     ("read", "tables.0.rows", [[1]]),
+    ("read", "tables.0.rows.0.1", 10**400),
     ("read", "tables.0.other_headers", {"reset": "x"}),
     ("read", "tables.0.columns.1.mean", float("nan")),
     ("read", "tables.0.columns.1.mean", "nan"),
@@ -143,6 +144,12 @@ async def test_a_reply_cannot_say_where_its_tables_are_stored(replies, deliver, 
     answer = (await deliver("run", replies["run"])).answer
     assert (answer.table.whole.rows.stored_as, answer.behind.whole) == ("sink0", None)
     assert (await deliver("read", replies["read"])).files
+
+
+@pytest.mark.parametrize("part", ["text", "value", "used"])
+async def test_a_reply_that_would_take_long_to_check_is_too_large(deliver, part):
+    reply = await deliver("run", {part: [0] * 250_000 if part == "used" else "1.5 " * 30_000})
+    assert [each.key for each in reply.problems] == ["code_stopped_output"]
 
 
 async def test_a_span_past_its_sink_costs_the_download(replies, deliver):
