@@ -19,6 +19,7 @@ from bot.teams import uploads
 from bot.teams.activity import Activity
 from bot.teams.client import address
 from bot.teams.graph import Graph
+from bot.teams.wire import valid
 from cards.reply import Reply
 from tests.samples import FILES
 from tests.standins.teams import BOT, SITE, Chat, GroupChat, Thread
@@ -166,11 +167,13 @@ def test_signed_mutants_through_the_endpoint(chat, thread, bot, cloud):
     for number, mutant in enumerate(mutants(originals, 40, spared=["serviceUrl"])):
         if any(mutant.get("id") == each["id"] for each in originals):
             mutant["id"] = f"{number}"  # or it would be taken for a resend
+        place = activity.place if (activity := valid(Activity, mutant)) else ""
+        if set(place) & set("{}"):  # the stand-in's router takes no braces
+            continue
         signed = {"Authorization": cloud.identity.sign(chat.service_url)}
         statuses.add(status := bot.post(data=json.dumps(mutant), headers=signed).status_code)
-        if status == 200:
-            with suppress(ValueError):
-                places[Activity.model_validate(mutant).place] = True
+        if place and status == 200:
+            places[place] = True
     for chat.id in places:  # turns run in order
         chat.ask("help")
     assert {200, 400} <= statuses <= {200, 400, 401, 403, 413}
