@@ -9,7 +9,6 @@ from bench.faults.run import run
 from tests.standins import connector
 from tests.standins.connector import Posted
 from tests.standins.model import API_KEY
-from tests.standins.objects import Objects
 
 QUESTIONS = [
     Question("here", "1", "c0q0", "1000.11"),
@@ -128,12 +127,11 @@ def test_the_model_counts_tokens(cloud, model, http):
     assert usage == {"prompt_tokens": 3, "completion_tokens": 2, "total_tokens": 5}
 
 
-def test_two_replicas_answer_each_question_once_and_in_order(cloud, postgres, tmp_path):
+def test_two_replicas_answer_each_question_once_and_in_order(cloud, postgres, objects, tmp_path):
     sizes = {"questions": 40, "conversations": 10, "at_once": 10, "charts": 0, "resends": 0.2}
     crashes = {"kills": 1, "stops": 0, "sandbox_kills": 0, "database_restarts": 0}
     plan = Plan(replicas=2, takeover_seconds=3, down_seconds=0, patience=60, **sizes, **crashes)
-    with Objects() as objects:
-        result = run(plan, cloud, tmp_path, postgres, objects, cold=False)
+    result = run(plan, cloud, tmp_path, postgres, objects, cold=False)
     assert result.injected["bot: SIGKILL"] == 1 and result.injected["Teams: resend, acknowledged"]
     assert {kind: x for kind, x in result.found.items() if x and kind not in ALLOWED} == {}
     assert len(result.found["error cards with Try again"]) < plan.questions / 4
