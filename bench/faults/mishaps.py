@@ -41,11 +41,12 @@ def failing_requests(plan, note):
 class Crashes:
     """One at a time. Each is due at a count of model requests, so it meets work in hand."""
 
-    def __init__(self, plan, replicas, postgres, note):
+    def __init__(self, plan, model, replicas, postgres, note):
         self.last = 0
         """When the latest was over."""
         self.bad_ends = []
         self._replicas, self._postgres, self._note = replicas, postgres, note
+        self._requests = model.requests
         dice = plan.dice("crashes")
         kinds = [self._kill] * plan.kills + [self._stop] * plan.stops
         kinds += [self._kill_sandboxes] * plan.sandbox_kills
@@ -57,14 +58,22 @@ class Crashes:
             for moment, kind in zip(moments, kinds, strict=True)
         ]
 
-    def attend(self, model_requests):
+    @property
+    def left(self):
+        return len(self._due)
+
+    def is_behind(self):
+        """Whether the next is due."""
+        return any(len(self._requests) >= moment for moment, *_ in self._due[:1])
+
+    def attend(self):
         for replica in self._replicas:
             if replica.has_ended:
                 self.bad_ends.append(f"{replica.bot.folder} ended unasked")
                 replica.kill()
                 replica.start()
                 self.last = time.monotonic()
-        if self._due and model_requests >= self._due[0][0]:
+        if self.is_behind():
             _, crash, replica, seconds = self._due.pop(0)
             crash(replica, seconds)
             self.last = time.monotonic()

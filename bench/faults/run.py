@@ -31,24 +31,32 @@ def run(plan, cloud, folder, postgres=None, objects=None, cold=True):
     replicas = [Replica(cloud, folder / f"bot-{n}", cold, settings) for n in range(plan.replicas)]
     conversations = talk.conversations(plan, cloud)
     sender = Sender(plan, cloud, replicas, injected.append)
-    crashes = Crashes(plan, replicas, postgres, injected.append)
+    crashes = Crashes(plan, cloud.model, replicas, postgres, injected.append)
     cloud.model.rule = talk.model_rule(plan)
     cloud.mishap = failing_requests(plan, injected.append)
+
+    def hold(conversation):
+        # Restarts are slow. Without this, the questions could run out before the crashes.
+        while crashes.is_behind() and not sender.cancelled.wait(0.05):
+            pass
+        sender.hold(conversation)
+
     with ExitStack() as stack:
         pool = stack.enter_context(ThreadPoolExecutor(plan.at_once))
         stack.callback(sender.cancelled.set)
         for replica in replicas:
             stack.callback(replica.kill)
             replica.start()
-        held = [pool.submit(sender.hold, each) for each in conversations]
+        held = [pool.submit(hold, each) for each in conversations]
         while not all(each.done() for each in held):
-            crashes.attend(len(cloud.model.requests))
+            crashes.attend()
             time.sleep(0.02)
         for each in held:
             each.result()
         # A second answer would come late: after a takeover, or from a resend.
         time.sleep(max(0, crashes.last + plan.takeover_seconds - time.monotonic()) + QUIET_SECONDS)
         crashes.stop_all()
+    injected += ["crashes that were planned, but not reached"] * crashes.left
 
     questions = [question for each in conversations for question, _ in each]
     posts = [x for each in conversations for x in cloud.connector.posts_in(each[0][0].conversation)]
