@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from analysis.results import Problem
 from analysis.runner import EXECUTE, LOAD, Runner
-from analysis.sandbox.client import Sandbox
+from analysis.sandbox.client import MB, Sandbox
 from analysis.sandbox.forks import library_folders
 from bot.settings import ENV_FILE, Settings
 from bot.storage.files import Files
@@ -29,8 +29,9 @@ def new_runner(settings: Settings, *, most_cells: int = 0) -> Runner:
     for secret in (ENV_FILE, settings.certificate):
         if secret and secret.exists():
             keep_from_sandbox(secret)
+    memory = settings.sandbox_memory_mb and settings.sandbox_memory_mb * MB
     return Runner(
-        Sandbox([LOAD, EXECUTE] if most_cells else [LOAD], settings.runs_at_once),
+        Sandbox([LOAD, EXECUTE] if most_cells else [LOAD], settings.runs_at_once, memory=memory),
         seconds=settings.run_seconds,
         memory_mb=settings.run_memory_mb,
         max_file_mb=settings.max_file_mb,

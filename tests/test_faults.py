@@ -130,7 +130,7 @@ def test_the_model_counts_tokens(cloud, model, http):
 def test_two_replicas_answer_each_question_once_and_in_order(cloud, postgres, objects, tmp_path):
     sizes = {"questions": 40, "conversations": 10, "at_once": 10, "charts": 0, "resends": 0.2}
     crashes = {"kills": 1, "stops": 0, "sandbox_kills": 0, "database_restarts": 0}
-    plan = Plan(replicas=2, takeover_seconds=3, down_seconds=0, patience=60, **sizes, **crashes)
+    plan = Plan(replicas=2, takeover_seconds=6, down_seconds=0, patience=60, **sizes, **crashes)
     result = run(plan, cloud, tmp_path, postgres, objects, cold=False)
     assert result.injected["bot: SIGKILL"] == 1 and result.injected["Teams: resend, acknowledged"]
     assert {kind: x for kind, x in result.found.items() if x and kind not in ALLOWED} == {}

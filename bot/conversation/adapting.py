@@ -26,9 +26,10 @@ def keep(orders: Orders) -> None:
     """It blocks."""
     (analysis, old), store, key = _step(orders), orders.store, orders.conversation.key
     history, answered = store.history(key), orders.message.about.rpartition(" ")[2]
-    if answered not in history:
+    until = history[: history.index(answered) + 1] if answered in history else []
+    if not (until and (made := plan_of(entries_of(store, key, until)).cells)):
         raise Problem("already_gone")
-    new = plan_of(entries_of(store, key, history[: history.index(answered) + 1])).cells[-1]
+    new = made[-1]
     files = pairing.paired(analysis.plan, orders.conversation.datasets, [])
     seen = {getattr(each, "file", None) for each in old.sees}
     saved = [each for each in analysis.plan.files if each.number in files.keys() & seen]

@@ -15,6 +15,7 @@ from bot.teams.activity import Activity
 from bot.teams.client import Client, Refused
 from bot.teams.downloads import download
 from bot.teams.graph import DENIED, Graph, Item, Post, Reference, path_under
+from bot.teams.wire import valid
 from cards.content import summary
 
 
@@ -55,16 +56,17 @@ def _as_activity(link: str, tenant: str) -> Activity:
     if url.query.get("tenantId", tenant).lower() != tenant:
         raise Problem("link_other_tenant", tenant=url.query["tenantId"])
     thread = {"id": f"{place};messageid={root}", "conversationType": "channel"}
-    return Activity.model_validate(
-        {
-            "id": post,
-            "serviceUrl": "",
-            "from": {"id": ""},
-            "recipient": {"id": ""},
-            "conversation": thread if group else {"id": place, "conversationType": "groupChat"},
-            "channelData": {"team": {"aadGroupId": group}},
-        }
-    )
+    sent = {
+        "id": post,
+        "serviceUrl": "",
+        "from": {"id": ""},
+        "recipient": {"id": ""},
+        "conversation": thread if group else {"id": place, "conversationType": "groupChat"},
+        "channelData": {"team": {"aadGroupId": group}},
+    }
+    if not (activity := valid(Activity, sent)):
+        raise Problem("bad_link")
+    return activity
 
 
 async def _find(

@@ -1,6 +1,7 @@
 """Requests to Microsoft's services: one session, the right token, and retries."""
 
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -78,9 +79,8 @@ class Client:
         async for attempt in retries(also):
             with attempt:
                 headers = await self.headers(resource)
-                if place:
-                    await self._pace.wait(place)
-                return await self._once(method, url, headers, body)
+                async with self._pace.sending(place) if place else nullcontext():
+                    return await self._once(method, url, headers, body)
 
     async def _once(self, method: str, url: str, headers: dict[str, str], body: Any) -> Any:
         try:
@@ -90,5 +90,5 @@ class Client:
                 if response.status >= 300:
                     raise Refused(response.status, response.headers.get("Retry-After", ""))
                 return await response.json(content_type=None) or {}
-        except (aiohttp.ClientError, TimeoutError, ValueError):
+        except (aiohttp.ClientError, TimeoutError, ValueError, RecursionError):
             raise Refused(0) from None

@@ -1,7 +1,7 @@
 """The Bot Connector: post and replace cards in a thread, and look a team up."""
 
 from bot.teams.activity import Activity
-from bot.teams.client import CONNECTOR, Client, address
+from bot.teams.client import CONNECTOR, Client, Refused, address
 from cards.elements import Json
 
 AI_LABEL = {
@@ -36,7 +36,10 @@ async def replace(client: Client, activity: Activity, posted: str, body: Json) -
 async def group_of_team(client: Client, activity: Activity) -> str:
     """The GUID by which Graph knows the team."""
     url = address(activity.service_url, "v3", "teams", activity.team)
-    return str((await client.call("GET", url, CONNECTOR, also=[500]))["aadGroupId"])
+    match await client.call("GET", url, CONNECTOR, also=[500]):
+        case {"aadGroupId": str(group)} if group:
+            return group
+    raise Refused(0)
 
 
 def _address(activity: Activity, *ids: str) -> str:

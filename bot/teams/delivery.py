@@ -74,8 +74,9 @@ class Delivery:
                 return await self._replace_or_renew(activity, slot, card, body)
             except Refused as refused:
                 log.warning("A card was refused: %s", refused)
-                is_its_fault = refused.status in (*BAD_CARD, BROKEN)
-                if not (is_its_fault and (body := next(bodies, {}))):
+                if refused.status == BROKEN:  # if even this fails, no card is to blame
+                    await self._replace(activity, card, connector.message(slot.working))
+                if not (refused.status in (*BAD_CARD, BROKEN) and (body := next(bodies, {}))):
                     raise
 
     async def _replace_or_renew(

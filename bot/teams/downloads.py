@@ -24,7 +24,7 @@ async def download(
         url = _allowed(client, URL(address, encoded=True))
         needs_token = personal and _wants_token(url)
         headers = await client.headers(f"https://{url.host}") if needs_token else {}
-        async for attempt in retries():
+        async for attempt in retries(also=[500]):
             with attempt:
                 await _follow(client, url, headers, target, limit_mb)
     except Refused as refused:

@@ -3,7 +3,9 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
 from cachetools import TTLCache
 
@@ -14,25 +16,37 @@ Rates = dict[int, int]
 
 IN_A_PLACE: Rates = {1: 7, 2: 8, 30: 60, 3600: 1800}  # a whole channel is one place
 IN_THE_TENANT: Rates = {1: 50}
-MARGIN = 0.15  # seconds; requests do not all take equally long to arrive
+
+
+@dataclass(slots=True)
+class Send:
+    arrived_by: float
+    """Teams counts arrivals. Until its reply comes, a send is taken to need a second."""
+
+    async def aged(self, seconds: int) -> None:
+        for ahead in (1, 0):  # it looks again a second early, in case the reply has come
+            await asyncio.sleep(self.arrived_by + seconds - ahead - time.monotonic())
 
 
 class Pace:
     def __init__(self, replicas: Callable[[], int]) -> None:
         self._replicas, self._next = replicas, Locks()
-        self._sent: TTLCache[str, deque[float]] = TTLCache(100_000, ttl=max(IN_A_PLACE))
+        self._sent: TTLCache[str, deque[Send]] = TTLCache(100_000, ttl=max(IN_A_PLACE))
 
-    async def wait(self, place: str) -> None:
+    @asynccontextmanager
+    async def sending(self, place: str) -> AsyncIterator[None]:
         """First come, first served."""
         async with self._next[place]:
             here = await self._room_in(place, IN_A_PLACE)
             async with self._next[""]:
-                (await self._room_in("", IN_THE_TENANT)).append(time.monotonic())
-            here.append(time.monotonic())
+                (await self._room_in("", IN_THE_TENANT)).append(send := Send(time.monotonic() + 1))
+            here.append(send)
+        yield
+        send.arrived_by = min(send.arrived_by, time.monotonic())
 
-    async def _room_in(self, place: str, rates: Rates) -> deque[float]:
+    async def _room_in(self, place: str, rates: Rates) -> deque[Send]:
         sent = self._sent[place] = self._sent.get(place) or deque(maxlen=max(rates.values()))
         for seconds, most in rates.items():
             if len(sent) >= (share := max(1, most // self._replicas())):
-                await asyncio.sleep(sent[-share] + seconds + MARGIN - time.monotonic())
+                await sent[-share].aged(seconds)
         return sent

@@ -106,7 +106,7 @@ class Chat:
         return self.bot.post(json=activity, headers={} if self.bot.playground else signed)
 
     def posts(self, activity=None):
-        posts = [post for post in self.cloud.connector.posted if post.conversation == self.id]
+        posts = self.cloud.connector.posts_in(self.id)
         return [post for post in posts if not activity or post.parent == activity["id"]]
 
     def reply_to(self, activity, seconds=30):

@@ -60,9 +60,10 @@ def test_the_answer_gets_a_new_card_if_there_is_no_working_card_to_replace(chat,
     assert "0 of 3" in chat.ask("help").text
 
 
-def test_an_answer_outlasts_an_outage(chat, cloud):
-    cloud.fail(PUT, 503, times=6)
-    chat.ask("help")
+def test_an_answer_outlasts_an_outage_whole(chat, cloud, model):
+    cloud.fail(PUT, 500, times=10)
+    model.will_say(BY_REGION)
+    assert chat.ask("which region?", FILES).charts
     assert [len(post.cards) for post in chat.posts()] == [2]
 
 
