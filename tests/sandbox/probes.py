@@ -16,7 +16,7 @@ import subprocess
 import sys
 import threading
 
-FILES = {
+READS = {
     "read": "open(FILE).read()",
     "read through libc": "native(libc.open(FILE.encode(), 0))",
     "read by openat2": "call(437, -100, FILE.encode(), bytes(24), 24)",
@@ -31,6 +31,8 @@ FILES = {
     "enter a folder": "os.chdir(FOLDER)",
     "ask about the disk": "os.statvfs(FOLDER)",
     "list attributes": "os.listxattr(FILE)",
+}
+CHANGES = {
     "create": "open(FOLDER + '/new', 'w')",
     "create while reading": "os.open(FOLDER + '/new', os.O_RDONLY | os.O_CREAT)",
     "append": "open(FILE, 'a').write('x')",
@@ -104,7 +106,7 @@ UP_TO_THE_HOST = {
     "another's pipe": "os.open(f'/proc/{CHILD}/fd/1', os.O_NONBLOCK)",
     "take another's descriptor": "call(438, os.pidfd_open(CHILD), 0, 0)",
 }
-PLAIN = FILES | SOCKETS | PROCESSES | UP_TO_THE_HOST
+PLAIN = READS | CHANGES | SOCKETS | PROCESSES | UP_TO_THE_HOST
 PROBES = PLAIN | {
     "read through NumPy": "import numpy; numpy.fromfile(FILE, 'u1')",
     "read through pandas": "import pandas; pandas.read_table(FILE)",

@@ -36,7 +36,7 @@ def canaries(user, chosen):
     with ExitStack() as stack:
         root = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         beside = stack.enter_context(tempfile.NamedTemporaryFile(dir=CHECKOUT, prefix=".canary"))
-        for number in range(len(chosen)):
+        for number in range(len(PROBES)):
             (root / str(number) / "empty").mkdir(parents=True)
             (root / str(number) / "secret").write_text("canary")
         os.mkfifo(root / "pipe")
@@ -66,15 +66,16 @@ def canaries(user, chosen):
         yield SimpleNamespace(root=root, listeners=listeners, request=request)
 
 
+def state_of(folder):
+    return {path: (path.lstat()[:7], path.lstat().st_ctime_ns) for path in folder.rglob("*")}
+
+
 async def assert_all_refused(user, chosen, attempt):
     with canaries(user, chosen) as made:
-        before = {path: path.lstat() for path in made.root.rglob("*")}
+        before = state_of(made.root)
         verdicts = await attempt(made.request)
         assert verdicts == dict.fromkeys(chosen, "refused")
-        after = {path: path.lstat() for path in made.root.rglob("*")}
-        assert {path: (each[:7], each.st_ctime_ns) for path, each in after.items()} == {
-            path: (each[:7], each.st_ctime_ns) for path, each in before.items()
-        }
+        assert state_of(made.root) == before
         assert select.select(made.listeners, [], [], 0)[0] == []
 
 
@@ -128,6 +129,18 @@ async def test_every_probe_is_refused_whoever_runs_the_server(user, job, mode):
     async with Sandbox([job], modes=[mode]) as sandbox:
         assert owner_of(sandbox) == user.pw_uid
         await assert_all_refused(user, PLAIN, attempt)
+
+
+async def test_a_folder_that_can_be_read_cannot_be_changed(user, job, monkeypatch):
+    async def attempt(request):
+        monkeypatch.setattr(client, "library_folders", lambda: [request["names"]["ROOT"]])
+        request = request | {"probes": {"read": PLAIN["read"]} | request["probes"]}
+        async with Sandbox([job], modes=["landlock"]) as sandbox:
+            verdicts = await sandbox.run(job, request, [], Limits(20, 64 * MB), TypeAdapter(dict))
+        assert verdicts.pop("read") == "worked"
+        return verdicts
+
+    await assert_all_refused(user, probes.CHANGES, attempt)
 
 
 def test_the_probes_work_unconfined(user):
