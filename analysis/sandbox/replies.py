@@ -54,7 +54,7 @@ def result_in(envelope: Envelope, expect: TypeAdapter[Result], most_values: floa
 
 def _check_plain(result: object, room: float) -> None:
     """What is deeper, or not finite, could not be stored as JSON and read again."""
-    level = [result]
+    level: list[Any] = [result]
     for _ in range(DEEPEST):
         if not all(math.isfinite(each) for each in level if type(each) is float):
             raise ValueError("not finite")
