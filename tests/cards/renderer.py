@@ -1,10 +1,11 @@
 """Microsoft's own card renderer in Chromium, styled roughly as Teams styles it."""
 
-import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
+
+from tests.standins.browser import launch
 
 MODULES = Path(__file__).parents[1] / "node_modules"
 DESKTOP, PHONE = 680, 340
@@ -52,12 +53,8 @@ RENDER = """json => {
 @contextmanager
 def renderer():
     """Yields a function that shows a card at a width, and returns the page."""
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    assert chromium, "these tests need Chromium on the PATH"
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(
-            device_scale_factor=1.5
-        )
+        page = launch(playwright).new_page(device_scale_factor=1.5)
         page.route("**/*", lambda route: route.abort())
         page.set_content(PAGE)
         for script in ("markdown-it/dist/markdown-it.js", "adaptivecards/dist/adaptivecards.js"):

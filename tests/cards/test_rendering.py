@@ -14,7 +14,7 @@ RIGHTMOST_BUTTON = """Math.max(
 )"""
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def show():
     with renderer() as show:
         yield show

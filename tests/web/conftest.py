@@ -1,8 +1,7 @@
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.standins.browser import launch
 from tests.standins.program import NO_CREDENTIALS, Bot
 
 expect.set_options(timeout=20_000)
@@ -11,10 +10,10 @@ expect.set_options(timeout=20_000)
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield launch(playwright)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # an idle bot polls, so a new start costs less than keeping it
 def site(running_cloud, tmp_path_factory):
     """`sheetmate serve` with no credentials."""
     limits = {"SHEETMATE_MAX_TURNS": "3", "SHEETMATE_MAX_FILE_MB": "1"}
