@@ -13,9 +13,10 @@ PROMPT = r"\x1b\[0m>"
 
 
 @pytest.fixture
-def screen(cloud, tmp_path):
+def screen(cloud, tmp_path, request):
     (tmp_path / "sales.csv").write_bytes(SALES)
-    with Screen(cloud, tmp_path, "ask", "sales.csv", columns=50) as screen:
+    cold = getattr(request, "param", "") == "cold"
+    with Screen(cloud, tmp_path, "ask", "sales.csv", columns=50, cold=cold) as screen:
         screen.wait_for(f"6 rows, 4 columns.*Ctrl\\+D.*{PROMPT}")
         yield screen
 
@@ -59,6 +60,7 @@ def test_a_wide_table_goes_on_below_with_every_figure_whole(screen, model):
     assert screen.status() == 0
 
 
+@pytest.mark.parametrize("screen", ["cold"], indirect=True)
 def test_control_c_leaves_at_once_while_the_model_thinks(screen, model):
     model.will_say(held := Held(TOTAL))
     screen.type("total?\r")
