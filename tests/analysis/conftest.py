@@ -19,7 +19,10 @@ async def orders(load):
 
 
 @pytest.fixture
-def ask(cloud, runner, sales, tmp_path):
+def ask(cloud, runner, sales, tmp_path, monkeypatch):
+    # Or each client would load the system's authorities, which takes longer than a run.
+    monkeypatch.setenv("SSL_CERT_FILE", cloud.network["SSL_CERT_FILE"])
+
     async def ask(question="question", base="/v1", seconds=30, files=None, earlier=(), **settings):
         client = Model("scripted", API_KEY, cloud.url + base, seconds, **settings)
         exchange = [*earlier, {"role": "user", "content": question}]

@@ -5,6 +5,9 @@ import io
 import pytest
 from PIL import Image
 
+pytestmark = pytest.mark.mode("seccomp")
+in_both_modes = pytest.mark.mode("landlock", "seccomp")  # for what loads a module or a file late
+
 CHARTS = [
     "df.plot(x='date', y='revenue')",
     "df.plot.scatter(x='units', y='revenue', logy=True)",
@@ -26,6 +29,7 @@ CHARTS = [
 ]
 
 
+@in_both_modes
 @pytest.mark.parametrize("code", CHARTS)
 async def test_charts(runner, sales, code):
     outcome = await runner.execute(code, [sales])
@@ -72,6 +76,7 @@ async def test_a_picture_that_will_not_compress_is_made_smaller(runner):
     assert len(chart.png) < 150_000
 
 
+@in_both_modes
 async def test_cjk_labels_are_drawn_with_real_glyphs(runner):
     """Missing glyphs would all be the same box."""
     one, other = [

@@ -2,6 +2,9 @@
 
 import pytest
 
+pytestmark = pytest.mark.mode("seccomp")
+in_both_modes = pytest.mark.mode("landlock", "seccomp")  # for what loads a module or a file late
+
 VALUES = {
     "df.revenue.sum()": 7151.0,
     "result = df.units.max()": 9,
@@ -63,6 +66,7 @@ TABLES = {
 }
 
 
+@in_both_modes
 @pytest.mark.parametrize("code", VALUES)
 async def test_values(runner, sales, code):
     outcome = await runner.execute(code, [sales])
@@ -136,6 +140,7 @@ async def test_booleans_with_gaps_can_filter(runner, load):
     assert (await runner.execute("df[~df.paid].amount.sum()", [paid])).value == 4
 
 
+@in_both_modes
 @pytest.mark.parametrize("encoding", ["cp932", "utf-16", "utf-8-sig"])
 async def test_other_encodings_load_confined(load, encoding):
     text = "地域,売上\n" + "東京の本店,100\n大阪の支店,200\n" * 10

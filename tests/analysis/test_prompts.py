@@ -1,10 +1,14 @@
 """What the model is told of a table."""
 
+import pytest
+
 from analysis.prompts import recap
 from analysis.prompts.tables import describe
 from analysis.results import Answer, Table
 from cards.wording import word
 from tests.tables.files import zipped
+
+pytestmark = pytest.mark.mode("seccomp")
 
 
 async def test_the_profile_has_types_figures_common_values_and_rows(sales):

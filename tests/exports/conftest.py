@@ -41,7 +41,9 @@ class Talk:
 
 
 @pytest.fixture
-async def talk(cloud, runner, tmp_path):
+async def talk(cloud, runner, tmp_path, monkeypatch):
+    # Or each client would load the system's authorities, which takes longer than a run.
+    monkeypatch.setenv("SSL_CERT_FILE", cloud.network["SSL_CERT_FILE"])
     model = Model("scripted", API_KEY, f"{cloud.url}/v1", 30)
     store = Store(open_temporary(tmp_path), tmp_path)
     cast = persona.Cast(tmp_path, "analyst", is_locked=False)

@@ -14,10 +14,14 @@ from cards.wording import word
 from tests.tables.files import ROWS, Page, ods, parquet, records, xls, xlsx, zipped
 from tests.tables.reading import SALES, SOLD
 
+pytestmark = pytest.mark.mode("seccomp")
+in_both_modes = pytest.mark.mode("landlock", "seccomp")  # for what loads a module or a file late
+
 PAGE = Page([*ROWS, ["Hidden", 100]], hidden_rows=[4])
 MOMENTS = pa.array([datetime(2026, 1, 1, tzinfo=UTC)] * 3, pa.timestamp("us", "Asia/Tokyo"))
 
 
+@in_both_modes
 @pytest.mark.parametrize(
     "content",
     [
