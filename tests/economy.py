@@ -8,9 +8,9 @@ import pytest
 # A worker takes a whole file, so none that is long may start near the end. Those that mostly wait
 # alternate with those that compute.
 FIRST = """
-    teams/test_delivery.py web/test_page.py analysis/test_science.py test_postgresql.py
-    analysis/test_charts_drawn.py teams/test_saved.py sandbox/test_guards.py test_doctor.py
-    cards/test_rendering.py test_cli.py analysis/test_findings.py
+    teams/test_delivery.py web/test_page.py analysis/test_science.py test_replicas.py
+    analysis/test_charts_drawn.py test_faults.py sandbox/test_guards.py teams/test_saved.py
+    test_doctor.py cards/test_rendering.py test_cli.py analysis/test_findings.py
 """.split()  # noqa: SIM905
 # Many short files, which let the workers end together.
 LAST = ("analysis/", "tables/")

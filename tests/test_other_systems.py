@@ -13,6 +13,7 @@ PRETEND = """
 import importlib, sys
 import bot.app, bot.cli, bot.doctor.checkup, bot.terminal.commands
 ours = [name for name in sys.modules if name.split(".")[0] in ("analysis", "bot", "cards")]
+ours = [name for name in ours if name != "bot.metrics"]  # a metric can be registered only once
 for name in ours:
     del sys.modules[name]
 sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "resource", "termios"]))
