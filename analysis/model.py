@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+import ssl
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -81,11 +82,13 @@ class Model:
         # A small model runs on past its code, and makes up the result.
         self._stop = ["\n```\n"] if by_example else openai.omit
         self._reading: set[asyncio.Task[None]] = set()
+        is_plain = direct and base_url.startswith("http://")  # authorities are slow to load
+        verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True
         self._client = openai.AsyncOpenAI(
             api_key=api_key,
             base_url=base_url,
             timeout=openai.Timeout(seconds, connect=5),
-            http_client=openai.DefaultAsyncHttpxClient(trust_env=not direct),
+            http_client=openai.DefaultAsyncHttpxClient(trust_env=not direct, verify=verify),
         )
 
     async def reply(self, messages: Sequence[ChatMessage]) -> str:

@@ -58,13 +58,6 @@ def _lone_table(file: File) -> File:
     return File(name=table.name, main=table.name, tables=[table.model_copy(update=bare)])
 
 
-def _without_vast_decimals(text: str) -> str:
-    """Decimals in a sentence are rounded for show, which takes a float."""
-    if re.search(r"(?<![0-9])[0-9]{309,}+\.[0-9]{4}", text):
-        raise ValueError("a decimal that no float holds")
-    return text
-
-
 class Mention(Data):
     """A cell that a question names."""
 
@@ -80,7 +73,7 @@ class Written(Data):
 
 
 class Outcome(Data):
-    text: Annotated[str, AfterValidator(_without_vast_decimals)] = ""
+    text: str = ""
     value: JsonValue = None
     unit: str = Field("", max_length=20)
     is_blank: bool = False

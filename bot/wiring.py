@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from analysis.results import Problem
 from analysis.runner import EXECUTE, LOAD, Runner
 from analysis.sandbox.client import MB, Sandbox
-from analysis.sandbox.forks import library_folders
+from analysis.sandbox.forks import library_holding
 from bot.settings import ENV_FILE, Settings
 from bot.storage.files import Files
 from persona import Cast
@@ -26,9 +26,9 @@ CARD_CELLS, TERMINAL_CELLS = 5_000, 200_000
 
 def new_runner(settings: Settings, *, most_cells: int = 0) -> Runner:
     """Its sandbox starts loading at once. With no room for results it can only read files."""
-    for secret in (ENV_FILE, settings.certificate):
-        if secret and secret.exists():
-            keep_from_sandbox(secret)
+    for private in filter(None, (ENV_FILE, settings.certificate, settings.persona_dir)):
+        if private.exists():
+            keep_from_sandbox(private)
     memory = settings.sandbox_memory_mb and settings.sandbox_memory_mb * MB
     return Runner(
         Sandbox([LOAD, EXECUTE] if most_cells else [LOAD], settings.runs_at_once, memory=memory),
@@ -62,7 +62,8 @@ def new_cast(settings: Settings) -> Cast:
 
 
 def data_folder(settings: Settings) -> Path:
-    keep_from_sandbox(settings.data_dir)
+    for part in ("", "cache", "downloads", "tables", "sheetmate.db"):  # each may be a link
+        keep_from_sandbox(settings.data_dir / part)
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     os.umask(0o077)  # the folder may be one that others can enter
     return settings.data_dir.resolve()
@@ -84,6 +85,5 @@ def scratch() -> Iterator[Path]:
 
 
 def keep_from_sandbox(path: Path) -> None:
-    for folder in library_folders():
-        if path.resolve().is_relative_to(folder):
-            raise Problem("readable_by_sandbox", path=str(path.resolve()), folder=str(folder))
+    if folder := library_holding(path):
+        raise Problem("readable_by_sandbox", path=str(path.resolve()), folder=str(folder))

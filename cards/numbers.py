@@ -56,7 +56,7 @@ def tidy_sentence(text: str) -> str:
         is_noisy = len(match[0].replace(".", "").lstrip("0")) > 14
         return format_column("", [float(match[0])])[0] if is_noisy else match[0]
 
-    return re.sub(r"(?<![\w.,])\d+\.\d{4,}(?![\w]|\.\d)", rounded, text, flags=re.ASCII)
+    return re.sub(r"(?<![\w.,])\d{1,300}\.\d{4,}(?![\w]|\.\d)", rounded, text, flags=re.ASCII)
 
 
 def _percentage(cell: Cell) -> str:

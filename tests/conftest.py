@@ -1,5 +1,5 @@
-import subprocess
 from contextlib import AsyncExitStack
+from functools import partial
 
 import pytest
 
@@ -10,7 +10,7 @@ from tests.standins import program
 from tests.standins.cloud import Cloud
 from tests.standins.objects import Objects
 from tests.standins.postgres import Postgres
-from tests.standins.program import COMMAND, Bot, environment
+from tests.standins.program import Bot
 from tests.standins.teams import Chat, Thread
 
 MODES = ["landlock", "seccomp"]
@@ -37,21 +37,7 @@ def model(cloud):
 @pytest.fixture
 def sheetmate(cloud, tmp_path):
     (tmp_path / "sales.csv").write_bytes(SALES)
-
-    def run(*arguments, typed="", **settings):
-        if not typed:
-            return program.run(cloud, tmp_path, *arguments, **settings)
-        return subprocess.run(
-            [COMMAND, *arguments],
-            cwd=tmp_path,
-            env=environment(cloud, **settings),
-            input=typed,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=90,
-        )
-
-    return run
+    return partial(program.run, cloud, tmp_path)
 
 
 @pytest.fixture(scope="session")

@@ -212,3 +212,14 @@ def test_a_data_folder_or_port_in_use_is_refused(sheetmate, cloud, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = sheetmate("serve", "--playground", "--port", str(taken.getsockname()[1]))
     assert done.returncode == 2 and "already in use. Choose another with --port" in done.stderr
+
+
+@pytest.mark.parametrize("name", [".env", "personas", "sheetmate-data/tables"])
+def test_nothing_private_may_be_a_link_to_where_code_can_read(sheetmate, tmp_path, name):
+    (tmp_path / "sheetmate-data").mkdir()
+    library = Path(pytest.__file__)
+    (tmp_path / name).symlink_to(
+        library.with_name("py.typed") if name == ".env" else library.parent
+    )
+    done = sheetmate("serve")
+    assert done.returncode == 2 and "generated code can read" in done.stderr

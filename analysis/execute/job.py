@@ -18,6 +18,7 @@ from analysis.execute import charts, wholes
 from analysis.execute.cell import SCRIPT, Cell
 from analysis.execute.frames import Shelves
 from analysis.execute.mentions import mentioned
+from analysis.sandbox import DISK_FULL
 
 LONGEST_OUTPUT = 6000
 LONGEST_ERROR = 600
@@ -83,6 +84,8 @@ def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
     except MemoryError:
         raise
     except BaseException as error:
+        if isinstance(error, OSError) and error.errno in DISK_FULL:
+            raise
         outcome = {"error": _describe(error, request["code"])}
     outcome |= cell.workings() | {"printed": _clip(printed.getvalue()), "used": shelves.used()}
     if spare and "error" not in outcome:

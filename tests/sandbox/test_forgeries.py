@@ -116,7 +116,6 @@ REFUSED = [
     ("run", "value", nested(195)),
     ("run", "workings.later", [conditions(97)]),
     ("run", "text", "\ud800"),
-    ("run", "text", "9" * 400 + ".1234"),
     ("run", "kept.0.tables.0.span.size", STORED + 1),
     ("run", "kept.0.tables.0.name", "a\0b"),
 ]

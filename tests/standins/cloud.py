@@ -53,10 +53,10 @@ class Call:
 
 
 def wait_for(find, seconds=30):
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.005
     while not (found := find()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.005)
+        time.sleep(pause := min(1.2 * pause, 0.05))
     return found
 
 

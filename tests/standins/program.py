@@ -45,18 +45,21 @@ def _parent(cloud):
     return Parent(cloud.network)
 
 
-def _launch(cloud, arguments, cold, **how):
+def _launch(cloud, arguments, cold, typed="", **how):
     """Only a cold start shows that a command imports all that it needs. A fork is quicker."""
     launch = subprocess.Popen if cold or ELSEWHERE else _parent(cloud).fork
-    with Path(os.devnull).open() as nothing:
-        return launch([COMMAND, *arguments], stdin=nothing, **how)
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "w", encoding="utf-8") as keyboard:
+        keyboard.write(typed)
+    with os.fdopen(reading) as stdin:
+        return launch([COMMAND, *arguments], stdin=stdin, **how)
 
 
-def run(cloud, folder, *arguments, cold=False, **settings):
-    """One command, to its end, with nothing typed."""
+def run(cloud, folder, *arguments, cold=False, typed="", **settings):
+    """One command, to its end."""
     how = {"cwd": folder, "env": environment(cloud, **settings)}
     with TemporaryFile("w+", encoding="utf-8") as out, TemporaryFile("w+", encoding="utf-8") as err:
-        process = _launch(cloud, arguments, cold, stdout=out, stderr=err, **how)
+        process = _launch(cloud, arguments, cold, typed, stdout=out, stderr=err, **how)
         try:
             status = process.wait(90)
         finally:
