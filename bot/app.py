@@ -58,6 +58,7 @@ async def serve(settings: Settings, runner: Runner, port: int, playground: bool)
         core = await stack.enter_async_context(wiring.open_core(settings, runner, store))
         log.info("Generated code runs in the %s sandbox", runner.sandbox.mode)
         replica = await stack.enter_async_context(_as_replica(settings, store, bool(peers)))
+        await asyncio.to_thread(store.files.open)  # only now that no other needs the folder's files
 
         inbox, copies = Inbox(store.engine, store.files), Copies(store)
         chat = Chat(core, inbox)
@@ -105,8 +106,7 @@ def _open_store(settings: Settings, stack: AsyncExitStack) -> Store:
     if settings.files_url or not settings.database_url:  # otherwise replicas share it
         stack.enter_context(alone_in(folder))
     database.migrate(engine := database.connect(folder, settings.database_url))
-    (files := wiring.files_of(settings)).open()
-    return Store(engine, files)
+    return Store(engine, wiring.files_of(settings))
 
 
 def _teams(settings: Settings, core: Core, inbox: Inbox, client: Client, links: Links) -> Turns:

@@ -61,6 +61,7 @@ def test_a_replica_that_wakes_late_saves_nothing(store):
     late.new_table_path().write_bytes(b"made too late")
     with pytest.raises(Superseded):
         store.save(late, "second", Reply())
+    store.discard(late)
     assert store.load("one").turns == [] and not any(late.folder.glob("*"))
 
 

@@ -1,6 +1,8 @@
 """One turn: a Message comes in, the conversation changes, and a Reply goes out."""
 
 import asyncio
+import logging
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from bot.conversation import access, accounts, adapting
 from bot.conversation.accounts import UNLIMITED, Budget
 from bot.conversation.commands import command_in
 from bot.conversation.corrections import correction_in
+from bot.conversation.failures import cause_of
 from bot.conversation.files import described, example, take_in
 from bot.conversation.message import Message
 from bot.conversation.orders import Orders
@@ -19,10 +22,12 @@ from bot.conversation.repeating import Repeating
 from bot.conversation.rereading import read_again
 from bot.storage.conversation import Conversation
 from bot.storage.conversations import Store
-from bot.storage.patience import is_disk_full, through_outages
+from bot.storage.patience import OUTAGE, Superseded, is_disk_full, patiently, through_outages
 from cards.reply import Reply
 from cards.wording import ENGLISH, speaking
 from persona import Cast, Persona
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,38 @@ class Core:
         """Safe to repeat after a crash: a message changes its conversation only once."""
         return await through_outages(self._handle)(message, progress)
 
+    async def after_failure(self, message: Message, error: Exception) -> Reply:
+        """An apology, unless there is a reply after all. Raises what is worth waiting out."""
+        if isinstance(error, (Superseded, *OUTAGE)) and not is_disk_full(error):
+            raise error
+        log.error("The message could not be handled", exc_info=error)
+        if stored := await patiently(self.store.reply_to, message.id):
+            return stored
+        reply = apology(message, cause_of(error))
+        with suppress(*OUTAGE):  # on a full disk it can still be sent
+            await asyncio.to_thread(self._save_apology, message, reply)
+        return reply
+
+    def _save_apology(self, message: Message, reply: Reply) -> None:
+        """So that whatever deletes a conversation finds this one, and any file that is left."""
+        conversation = self.store.load(message.conversation)
+        conversation.team = message.team or conversation.team
+        happened = accounts.events(message, reply, conversation.seen, conversation)
+        self.store.commit(conversation, {message.id: reply.model_dump_json()}, happened)
+
     async def _handle(self, message: Message, progress: Progress) -> Reply:
         if earlier := await asyncio.to_thread(self.store.reply_to, message.id):
             return earlier
         orders, asking = await asyncio.to_thread(self._prepare, message, progress)
+        try:
+            await self._see_through(message, orders, asking)
+        except Exception:
+            with suppress(Problem, *OUTAGE):  # then the next turn finds them spare
+                await asyncio.to_thread(self.store.discard, orders.conversation)
+            raise
+        return orders.reply
+
+    async def _see_through(self, message: Message, orders: Orders, asking: Asking) -> None:
         conversation, reply = orders.conversation, orders.reply
         had = set(conversation.seen)
         try:
@@ -62,7 +95,6 @@ class Core:
         # Waiting here costs less than asking the model again.
         save = through_outages(asyncio.to_thread)
         await save(self.store.save, conversation, message.id, reply, happened)
-        return reply
 
     def open(self, key: str) -> tuple[Conversation, Persona]:
         """It blocks."""
@@ -179,10 +211,3 @@ def apology(message: Message, key: str = "unexpected") -> Reply:
     reply.problems.append(Note.of(key, reference=message.id[:8]))
     reply.epoch = None
     return reply
-
-
-def cause_of(error: Exception) -> str:
-    """The key for an apology."""
-    if isinstance(error, Problem):
-        return error.note.key
-    return "disk_full" if is_disk_full(error) else "unexpected"

@@ -15,6 +15,7 @@ from analysis.results import (
 from analysis.runner import Runner
 from bot.conversation import kept
 from bot.conversation.corrections import load_and_keep
+from bot.conversation.failures import OF_THE_MESSAGE
 from bot.conversation.message import Attachment
 from bot.storage.conversation import Conversation
 from cards.reply import Reply
@@ -65,7 +66,7 @@ async def take_in(
 
 def _lasts(problem: Problem, attachment: Attachment) -> bool:
     key = problem.note.key
-    return key in LASTING if isinstance(attachment.content, Note) else key != "disk_full"
+    return key in LASTING if isinstance(attachment.content, Note) else key not in OF_THE_MESSAGE
 
 
 async def _as_successor(

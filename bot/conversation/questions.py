@@ -16,6 +16,7 @@ from analysis.transcript import Transcript
 from bot.conversation import approval, kept, terms
 from bot.conversation.clock import noon
 from bot.conversation.corrections import doubtful_readings
+from bot.conversation.failures import OF_THE_QUESTION
 from bot.conversation.history import as_typed, clean_recap, exchange
 from bot.conversation.message import Message
 from bot.storage.conversation import Conversation, Turn
@@ -26,14 +27,6 @@ from cards.wording import word
 from persona import Persona
 
 LONGEST_QUESTION = 4000
-WORTH_RETRYING = {
-    "model_busy",
-    "model_down",
-    "model_slow",
-    "model_unfinished",
-    "code_stopped_crash",
-    "files_changed",
-}
 
 
 @dataclass(frozen=True)
@@ -133,7 +126,7 @@ class Asking:
             self._record(asked, word(withheld.note))
         except Problem as problem:
             reply.problems.append(problem.note)
-            reply.offers += ["ask_again"] if problem.note.key in WORTH_RETRYING else []
+            reply.offers += ["ask_again"] if problem.note.key in OF_THE_QUESTION else []
             reply.offers += ["example"] if problem.note.key == "no_file" else []
 
     async def _inquire(self, asked: Waiting, needs_approval: bool) -> Result | None:

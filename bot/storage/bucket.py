@@ -30,7 +30,7 @@ class Bucket(Files):
                 url,
                 retry_config={"retry_timeout": PATIENCE},
                 # Plain HTTP is used only where the operator names an endpoint that way.
-                client_options={"timeout": "10m", "allow_http": True},
+                client_options={"timeout": "10m", "read_timeout": "30s", "allow_http": True},
             )
 
     def open(self) -> None:

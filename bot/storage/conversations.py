@@ -75,20 +75,21 @@ class Store:
         """The conversation and the reply that changed it, in one transaction."""
         said = {id: each.model_dump_json() for id, each in {message: reply, **reply.more}.items()}
         spare = self._publish(conversation, said.values())
-        try:
-            with self.engine.begin() as db:
-                self.write(db, conversation, touched=time.time())
-                numbered = enumerate(said.items(), _count(db, replies, conversation.key))
-                rows = [{"number": n, "message": id, "reply": text} for n, (id, text) in numbered]
-                db.execute(replies.insert().values(conversation=conversation.key), rows)
-                audit.add(db, happened)
-        except Superseded:
-            self._unpublish(conversation)
-            raise
+        self.commit(conversation, said, happened)
         with suppress(Problem):  # the next turn finds them spare as well
             self.files.delete(spare)
         if conversation.is_reset:
             database.scrub(self.engine)
+
+    def commit(
+        self, conversation: Conversation, said: dict[str, str], happened: Sequence[audit.Event]
+    ) -> None:
+        with self.engine.begin() as db:
+            self.write(db, conversation, touched=time.time())
+            numbered = enumerate(said.items(), _count(db, replies, conversation.key))
+            rows = [{"number": n, "message": id, "reply": text} for n, (id, text) in numbered]
+            db.execute(replies.insert().values(conversation=conversation.key), rows)
+            audit.add(db, happened)
 
     def write(self, db: sa.Connection, conversation: Conversation, touched: float | None) -> None:
         """Raises Superseded unless the database still holds what was loaded."""
@@ -133,7 +134,8 @@ class Store:
         self.files.publish(folder / name for name in here - stored - spare)
         return [folder / name for name in spare]
 
-    def _unpublish(self, lost: Conversation) -> None:
+    def discard(self, lost: Conversation) -> None:
+        """Delete the files of a turn that has failed, unless it was saved after all."""
         made = [path.with_suffix(end) for path in lost.made for end in (".arrow", ".original")]
         spare = self._spare(self.load(lost.key), {path.name for path in made}, "")
         self.files.delete(lost.folder / name for name in spare)

@@ -21,11 +21,22 @@ def connect(folder: Path, url: SecretStr | None = None) -> sa.Engine:
         return _sqlite(folder)
     address = sa.make_url(url.get_secret_value()).set(drivername="postgresql+psycopg")
     try:
-        return sa.create_engine(
-            address, connect_args={"connect_timeout": 10}, pool_pre_ping=True, hide_parameters=True
+        engine = sa.create_engine(
+            address,
+            connect_args={"connect_timeout": 10, "tcp_user_timeout": 15_000},
+            pool_pre_ping=True,
+            hide_parameters=True,
         )
     except sa.exc.ArgumentError:
         raise Problem("database_refused", why="its address has a bad host or port") from None
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        """A replica that freezes must not keep its locks from the one that takes over."""
+        connection.execute("SET idle_in_transaction_session_timeout = '15s'")
+        connection.commit()
+
+    return engine
 
 
 def existing(folder: Path, url: SecretStr | None) -> sa.Engine | None:

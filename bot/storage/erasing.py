@@ -39,15 +39,18 @@ def expire(store: Store, days: float) -> None:
     database.scrub(store.engine)
 
 
-def remove_app(store: Store, place: str, team: str, event: audit.Event) -> None:
-    """From a chat or channel; or from all of a team, if one is given."""
+def remove_app(store: Store, place: str, team: str, position: int, event: audit.Event) -> None:
+    """From a chat or channel; or from all of a team, if one is given.
+
+    Messages after `position` in the inbox have come since the app was added again.
+    """
 
     def within(key: sa.Column[str], its_team: sa.Column[str]) -> sa.ColumnElement[bool]:
         here = (key == place) | key.startswith(f"{place};", autoescape=True)
         return here | (its_team == team) if team else here
 
     stored = sa.select(conversations.c.key).where(within(conversations.c.key, conversations.c.team))
-    others = within(inbox.c.conversation, inbox.c.team), inbox.c.key != event.turn
+    others = within(inbox.c.conversation, inbox.c.team), inbox.c.position < position
     keys = _drop_messages(store, *others)
     with store.engine.begin() as db:
         db.execute(shared.delete().where(within(shared.c.place, shared.c.team)))
@@ -106,7 +109,10 @@ class Erasure:
             later.c.position >= events.c.position,
             later.c.action.in_(EMPTYING),
         )
-        wrote = events.c.person == self.person, events.c.action.not_in(["rated", "exported"])
+        wrote = (
+            events.c.person == self.person,
+            events.c.action.not_in(["rated", "exported", "refused"]),
+        )
         return set(db.scalars(sa.select(events.c.conversation).where(*wrote, ~emptied)))
 
     def _shared(self, db: sa.Connection) -> list[sa.Row[str]]:

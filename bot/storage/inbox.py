@@ -58,14 +58,14 @@ class Inbox:
     files: Files
 
     def add(self, arrival: Arrival, replica: str) -> Entry | None:
-        """A key that is already here keeps its entry. An echo gets none."""
+        """None for a resend or an echo."""
         row = asdict(arrival) | {"received": time.time(), "intake_by": replica}
         with suppress(sa.exc.IntegrityError), self.engine.begin() as db:
             if arrival.echo:
                 faded = inbox.c.received < time.time() - ECHO_SECONDS
                 db.execute(inbox.update().filter_by(echo=arrival.echo).where(faded), {"echo": None})
             return Entry(**db.execute(inbox.insert().returning(*COLUMNS), row).mappings().one())
-        return self.get(arrival.key)
+        return None
 
     def get(self, key: str) -> Entry | None:
         return next(iter(self._select(inbox.c.key == key)), None)
@@ -83,11 +83,12 @@ class Inbox:
     def not_taken_in(self) -> list[Entry]:
         return self._select(inbox.c.intake_by >= "")  # this form uses the index
 
-    def take_over(self, entry: Entry, replica: str) -> bool:
-        """False if another replica was quicker."""
+    def take_over(self, entry: Entry, replica: str) -> Entry | None:
+        """None if another replica was quicker, or its intake has just ended."""
         still = inbox.update().filter_by(key=entry.key, intake_by=entry.intake_by)
         with self.engine.begin() as db:
-            return bool(db.execute(still.values(intake_by=replica)).rowcount)
+            row = db.execute(still.values(intake_by=replica).returning(*COLUMNS)).mappings().first()
+        return Entry(**row) if row else None
 
     def update(self, key: str, **values: str | None) -> None:
         with self.engine.begin() as db:
@@ -111,15 +112,14 @@ class Inbox:
             payload: str | None = db.scalar(kept)
         return payload
 
-    def ahead_of(self, entry: Entry) -> tuple[int, int]:
-        """How many of its sender's messages were let in during the minute before, and wait."""
-        counts = sa.select(
-            sa.func.count().filter(inbox.c.received > entry.received - 60),
-            sa.func.count().filter(WAITS),
-        ).filter_by(person=entry.person, refusal=None)
+    def ahead_of(self, entry: Entry) -> tuple[int, ...]:
+        """Its sender's messages: all in the minute before, those let in, and those that wait."""
+        is_recent, is_let_in = inbox.c.received > entry.received - 60, inbox.c.refusal.is_(None)
+        kinds = is_recent, is_recent & is_let_in, WAITS & is_let_in
+        counts = sa.select(*(sa.func.count().filter(each) for each in kinds))
+        earlier = inbox.c.person == entry.person, inbox.c.position < entry.position
         with self.engine.connect() as db:
-            recent, waiting = db.execute(counts.where(inbox.c.position < entry.position)).one()
-        return recent, waiting
+            return tuple(db.execute(counts.where(*earlier)).one())
 
     def depth(self) -> tuple[int, float]:
         """How many wait, and for how many seconds the oldest has."""

@@ -8,6 +8,8 @@ from typing import ParamSpec, TypeVar
 import sqlalchemy as sa
 import stamina
 
+from analysis.results import Problem
+
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
@@ -35,7 +37,8 @@ async def patiently(
     work: Callable[Arguments, Result], *arguments: Arguments.args, **named: Arguments.kwargs
 ) -> Result:
     """In a thread, for as long as it takes."""
-    async for attempt in stamina.retry_context(OUTAGE, attempts=None, timeout=A_DAY, wait_max=3):
+    passing = (*OUTAGE, Problem)  # storage has no other problem than an object store that is down
+    async for attempt in stamina.retry_context(passing, attempts=None, timeout=A_DAY, wait_max=3):
         with attempt:
             done = await asyncio.to_thread(work, *arguments, **named)
     return done

@@ -65,9 +65,10 @@ class Queue:
     async def submit(self, arrival: Arrival) -> None:
         """Once this returns the message will be handled, and only once for each key."""
         async with self._arriving[arrival.conversation]:
-            entry = await asyncio.to_thread(self._inbox.add, arrival, self._replica.id)
-            if entry and entry.intake_by is not None:
+            if entry := await asyncio.to_thread(self._inbox.add, arrival, self._replica.id):
                 await self._start(entry)
+            elif (first := await asyncio.to_thread(self._inbox.get, arrival.key)) and first.payload:
+                await self._engine.enqueue(first)  # a crash may have come before that
 
     async def take_over(self) -> None:
         """What dead replicas left, and what a failure to write has left idle here."""
@@ -76,10 +77,10 @@ class Queue:
         owners = {*begun, *(entry.intake_by or "" for entry in entries)}
         dead = await asyncio.to_thread(self._replica.dead_among, owners)
         for entry in entries:
-            is_idle = entry.intake_by in (me, *dead) and entry.key not in self._intakes
             async with self._arriving[entry.conversation]:
-                if is_idle and await asyncio.to_thread(self._inbox.take_over, entry, me):
-                    await self._start(replace(entry, intake_by=me))
+                is_idle = entry.intake_by in (me, *dead) and entry.key not in self._intakes
+                if is_idle and (mine := await asyncio.to_thread(self._inbox.take_over, entry, me)):
+                    await self._start(mine)
         if left := dead & begun.keys():
             log.info("Taking over %d turns", sum(len(begun[each]) for each in left))
             await self._engine.recover(left)
@@ -98,9 +99,8 @@ class Queue:
 
     async def _start(self, entry: Entry) -> None:
         await self._engine.enqueue(entry)  # first, so that one that is taken in is always queued
-        if entry.intake_by == self._replica.id and entry.key not in self._intakes:
-            task = self._intakes[entry.key] = asyncio.create_task(self._intake(entry))
-            task.add_done_callback(lambda _: self._intakes.pop(entry.key))
+        task = self._intakes[entry.key] = asyncio.create_task(self._intake(entry))
+        task.add_done_callback(lambda _: self._intakes.pop(entry.key))
 
     async def _intake(self, entry: Entry) -> None:
         with metering(entry.key, entry.person) as meter, stage("intake"):
@@ -143,7 +143,7 @@ class Queue:
             await (asyncio.wait([intake]) if intake else asyncio.sleep(0.05))
             entry = await patiently(self._inbox.get, key)
         if entry and entry.tries > MOST_TRIES:  # it may be what brings its replicas down
-            return replace(entry, refusal="unexpected")
+            return replace(entry, refusal=entry.refusal or "unexpected")
         return entry if entry and entry.payload else None
 
     async def _answer(self, entry: Entry) -> None:

@@ -27,7 +27,9 @@ class Replica:
         """Those that differ in `setup` cannot do each other's work."""
         self.id = uuid.uuid4().hex
         self.alive = {self.id}
-        self._engine, self._setup, self._patience = engine, setup, takeover_seconds
+        # With no transaction, one that freezes holds no lock for which the others would wait.
+        self._engine = engine.execution_options(isolation_level="AUTOCOMMIT")
+        self._setup, self._patience = setup, takeover_seconds
         self._heard: dict[str, tuple[int, float]] = {}
         self._last_beat = 0.0
 

@@ -1,6 +1,7 @@
 """Write a file to disk as it arrives, counting every byte against the limit."""
 
 import asyncio
+import uuid
 from collections.abc import AsyncIterable
 from pathlib import Path
 
@@ -9,11 +10,13 @@ from analysis.runner import check_size
 
 async def spool(chunks: AsyncIterable[bytes], target: Path, limit_mb: int) -> int:
     """Returns the file's size."""
+    part = target.with_name(f"part-{uuid.uuid4().hex}")  # half a file must never be read
     try:
-        return await _write(chunks, target, limit_mb)
-    except BaseException:
-        target.unlink(missing_ok=True)  # noqa: ASYNC240 (it may be what has filled the disk)
-        raise
+        size = await _write(chunks, part, limit_mb)
+        part.replace(target)
+        return size
+    finally:
+        part.unlink(missing_ok=True)
 
 
 async def _write(chunks: AsyncIterable[bytes], target: Path, limit_mb: int) -> int:

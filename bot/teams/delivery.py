@@ -27,6 +27,7 @@ from cards.reply import Reply
 log = logging.getLogger(__name__)
 
 BAD_CARD, BROKEN = (400, 413), 500
+MAY_PASS = (401, 408, *range(500, 600))
 
 
 @dataclass
@@ -112,7 +113,7 @@ class Delivery:
 
 
 def _may_pass(error: BaseException) -> bool | float:
-    return error.wait([BROKEN]) if isinstance(error, Refused) else isinstance(error, Problem)
+    return error.wait(MAY_PASS) if isinstance(error, Refused) else isinstance(error, Problem)
 
 
 def _versions(activity: Activity, reply: Reply, addresses: Addresses) -> Iterator[Json]:

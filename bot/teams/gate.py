@@ -12,6 +12,9 @@ from bot.teams import connector
 from bot.teams.activity import Activity
 from bot.teams.client import Client, Refused
 
+REFUSALS, DROPPED = ("not_allowed", "too_fast"), "dropped"
+MOST_REFUSALS = 5  # in a minute. Their cards use up the rates and the places that others need
+
 
 @dataclass(frozen=True)
 class Gate:
@@ -21,15 +24,16 @@ class Gate:
     _groups: TTLCache[str, str] = field(default_factory=lambda: TTLCache(10_000, ttl=24 * 3600))
 
     async def refusal(self, entry: Entry, activity: Activity) -> str | None:
+        sent, let_in, waiting = await asyncio.to_thread(self.inbox.ahead_of, entry)
         try:
             if not await self._is_allowed(entry, activity):
-                return "not_allowed"
+                return "not_allowed" if sent < MOST_REFUSALS else DROPPED
         except (Refused, Problem):
             return "unexpected"
-        recent, waiting = await asyncio.to_thread(self.inbox.ahead_of, entry)
-        if recent >= self.settings.messages_per_minute or waiting >= self.settings.messages_waiting:
-            return "too_fast"
-        return None
+        most = self.settings.messages_per_minute
+        if let_in < most and waiting < self.settings.messages_waiting:
+            return None
+        return "too_fast" if sent < most + MOST_REFUSALS else DROPPED
 
     async def _is_allowed(self, entry: Entry, activity: Activity) -> bool:
         teams, users = self.settings.allowed_teams, self.settings.allowed_users

@@ -14,7 +14,7 @@ from bot.storage.patience import patiently
 from bot.teams.activity import Activity
 from bot.teams.attachments import Attachments
 from bot.teams.delivery import Delivery, Slot
-from bot.teams.gate import Gate
+from bot.teams.gate import DROPPED, Gate
 from cards.adaptive import working_card
 from persona import Persona
 
@@ -34,7 +34,7 @@ class Intake:
             conversation, persona = await asyncio.to_thread(self.core.open, entry.conversation)
             if refusal := entry.refusal or await self.gate.refusal(entry, activity):
                 await asyncio.to_thread(self.inbox.update, entry.key, refusal=refusal)
-            if activity.type != "message" or activity.decision:
+            if activity.type != "message" or activity.decision or refusal == DROPPED:
                 return
             if not (refusal or entry.attachments):
                 tasks.create_task(self._fetch(entry, activity, conversation))

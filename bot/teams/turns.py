@@ -9,16 +9,17 @@ from analysis.meter import stage
 from analysis.results import Note, Problem
 from bot import metrics
 from bot.conversation import approval
-from bot.conversation.core import Core, apology, cause_of
+from bot.conversation.core import Core, apology
 from bot.conversation.message import ATTACHMENTS
 from bot.storage import audit, erasing
 from bot.storage.cards import Cards
 from bot.storage.conversations import digest
 from bot.storage.inbox import Entry, Inbox
-from bot.storage.patience import Superseded, patiently
+from bot.storage.patience import patiently
 from bot.teams import again
 from bot.teams.activity import Activity
 from bot.teams.delivery import Delivery, Slot
+from bot.teams.gate import DROPPED, REFUSALS
 from bot.teams.intake import Intake
 from bot.teams.parts import Rating
 from cards.adaptive import working_card
@@ -42,11 +43,14 @@ class Turns:
 
     async def answer(self, entry: Entry) -> str:
         activity = Activity.model_validate_json(entry.payload or "")
-        if activity.is_install:
+        if activity.is_removal:
+            left = activity.place_key, activity.team_left, entry.position
+            event = _event("removed", entry, activity)
+            await patiently(erasing.remove_app, self.core.store, *left, event)
+        elif entry.refusal == DROPPED or (entry.refusal and activity.rating):
+            return DROPPED
+        elif activity.is_install:
             await self._greet(entry, activity)
-        elif activity.is_removal:
-            left = activity.place_key, activity.team_left, _event("removed", entry, activity)
-            await patiently(erasing.remove_app, self.core.store, *left)
         elif activity.rating:
             await asyncio.to_thread(self._rate, entry, activity, activity.rating)
         else:
@@ -71,13 +75,11 @@ class Turns:
 
     async def _reply(self, entry: Entry, activity: Activity) -> str:
         slot = self.arrivals.slot(entry, activity, self.core.cast.choose("")[1])
-        try:
+        if entry.refusal in REFUSALS:
+            await patiently(audit.record, self.inbox.engine, _event("refused", entry, activity))
+            reply = apology(activity.message([]), entry.refusal)
+        else:
             reply = await self._handle(entry, activity, slot)
-        except Superseded:
-            raise
-        except Exception as error:
-            log.exception("The message could not be handled")
-            reply = apology(activity.message([]), cause_of(error))
         again.offer(reply, activity)
         if reply.has_problems:
             log.info("Problems: %s", [problem.key for problem in reply.problems])
@@ -86,15 +88,22 @@ class Turns:
         return "refused" if entry.refusal else reply.status
 
     async def _handle(self, entry: Entry, activity: Activity, slot: Slot) -> Reply:
-        if entry.refusal:
-            stored = await asyncio.to_thread(self.core.store.reply_to, entry.key)
-            return stored or apology(activity.message([]), entry.refusal)
-        if activity.decision:
-            await self._take_over_proposal(entry, activity, slot)
-            return await self.core.handle(activity.message([]))
-        arrived = ATTACHMENTS.validate_json(entry.attachments or "")
-        files = arrived and await asyncio.to_thread(self.inbox.at_hand, entry.key, arrived)
-        return await self.core.handle(activity.message(files))
+        message = to_repeat = activity.message([])
+        try:
+            if activity.decision and (
+                asked := await self._take_over_proposal(entry, activity, slot)
+            ):
+                to_repeat = replace(message, decision=None, text=asked)
+            if entry.refusal:
+                raise Problem(entry.refusal)
+            if not activity.decision and (
+                files := ATTACHMENTS.validate_json(entry.attachments or "")
+            ):
+                files = await asyncio.to_thread(self.inbox.at_hand, entry.key, files)
+                message = activity.message(files)
+            return await self.core.handle(message)
+        except Exception as error:
+            return await self.core.after_failure(to_repeat, error)
 
     async def _deliver(self, entry: Entry, activity: Activity, slot: Slot, reply: Reply) -> None:
         sending = [self.delivery.deliver(activity, slot, reply)]
@@ -109,8 +118,8 @@ class Turns:
                 note = partial(self.cards.note, entry.conversation, message=key)
                 await self.delivery.deliver(activity, replace(slot, card=card, remember=note), step)
 
-    async def _take_over_proposal(self, entry: Entry, activity: Activity, slot: Slot) -> None:
-        """The outcome of a decision replaces the card that asked for it.
+    async def _take_over_proposal(self, entry: Entry, activity: Activity, slot: Slot) -> str:
+        """The outcome of a decision replaces the card that asked for it. Returns the question.
 
         That card is known from our own records: a press could name any other.
         """
@@ -118,13 +127,14 @@ class Turns:
         try:
             asked = approval.decided_by(activity.message([]), conversation)
         except Problem:
-            return
+            return ""
         if card := await asyncio.to_thread(self.cards.showing, entry.conversation, asked.id):
             await asyncio.to_thread(slot.remember, card)
             line = persona.lines(activity.language).working
             slot.card = card
             slot.working = working_card(asked.question, asked.sender, line, activity.language)
             await self.delivery.show_working(activity, slot)
+        return asked.question
 
 
 def _event(action: str, entry: Entry, activity: Activity) -> audit.Event:

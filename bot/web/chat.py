@@ -1,7 +1,6 @@
 """The browser's one conversation: run its turns, and tell each open page what has changed."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from functools import partial
@@ -10,13 +9,10 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from analysis.results import Note, Problem, current
-from bot.conversation.core import Core, apology, blank_reply, cause_of
+from bot.conversation.core import Core, blank_reply
 from bot.conversation.message import Attachment, Message
 from bot.storage.inbox import Entry, Inbox
-from bot.storage.patience import Superseded
 from cards import html
-
-log = logging.getLogger(__name__)
 
 CONVERSATION = "web:local"
 MESSAGE = TypeAdapter(Message)
@@ -42,12 +38,8 @@ class Chat:
                 raise Problem(entry.refusal)
             message = await asyncio.to_thread(self._with_files, message)
             return (await self.core.handle(message, partial(self._step, entry.key))).status
-        except Superseded:
-            raise
         except Exception as error:
-            log.exception("The message could not be handled")
-            await asyncio.to_thread(self._apologise, message, cause_of(error))
-            return "failed"
+            return (await self.core.after_failure(message, error)).status
         finally:
             self._steps.pop(entry.key, None)
             self.changed()
@@ -64,10 +56,6 @@ class Chat:
             view, shown = await asyncio.to_thread(self._view, shown, dict(self._steps))
             yield view
             await change.wait()
-
-    def _apologise(self, message: Message, cause: str) -> None:
-        if not (store := self.core.store).reply_to(message.id):
-            store.save(store.load(CONVERSATION), message.id, apology(message, cause))
 
     def _with_files(self, message: Message) -> Message:
         attachments = tuple(self.inbox.at_hand(message.id, message.attachments))

@@ -76,6 +76,11 @@ def test_only_listed_teams_and_people_are_served(cloud, bot):
     for outsider in (Chat(cloud, bot), Thread(cloud, bot)):
         assert "only available to some" in outsider.ask("total?", sheet("outsider")).text
     assert not cloud.called("sharepoint|graph")
+    outsider = Chat(cloud, bot)
+    flood = [outsider.say("help") for _ in range(8)]
+    rate(outsider, outsider.reply_to(flood[0]), reaction="like")
+    wait_for(lambda: not query(bot, "SELECT * FROM inbox WHERE payload IS NOT NULL"))
+    assert len(outsider.posts()) == 3 and query(bot, "SELECT * FROM feedback") == []
     for insider in (chat_of("listed", cloud, bot), pilot_thread(cloud, bot)):
         assert "1 row" in insider.ask("", sheet("insider")).text
 
@@ -157,6 +162,17 @@ def test_removing_the_app_deletes_its_teams_conversations(cloud, bot, model):
     assert "remaining.csv" in other.ask("files").text
     wait_for(lambda: not query(bot, "SELECT * FROM workflow_status WHERE status = 'PENDING'"))
     assert b"removed-" not in bot.stored()
+
+
+def test_what_is_said_once_the_app_is_back_is_answered(cloud, bot, model):
+    chat = pilot_thread(cloud, bot)
+    model.will_say(held := Held("First."))
+    chat.say("one")
+    wait_for(lambda: model.requests)
+    chat.event(type="installationUpdate", action="remove")
+    asked = chat.say("help")
+    held.release.set()
+    assert "0 of 20" in chat.reply_to(asked).text
 
 
 def test_an_error_card_leads_to_the_log_and_the_metrics(cloud, bot, model):

@@ -1,7 +1,8 @@
 """One answer for each question, in order, through resends, refusals and restarts."""
 
+import sqlite3
 import subprocess
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 
@@ -14,11 +15,12 @@ from tests.standins.teams import Chat, Thread
 POST, PUT = "POST smba", "PUT smba"
 
 
-def test_a_resent_activity_is_answered_once(thread, model):
+def test_a_resent_activity_is_answered_once(thread, model, cloud):
     model.will_say(TOTAL)
     activity = thread.say("total?", FILES)
-    assert thread.send(activity).status_code == 200
-    thread.reply_to(activity)
+    for _ in range(10):
+        assert thread.send(activity).status_code == 200
+    assert "7,151.00" in thread.reply_to(activity).text and len(cloud.called("GET tenant")) == 1
     assert thread.send(activity).status_code == 200
     assert "1 of 3" in thread.ask("help").text
     assert [len(post.cards) for post in thread.posts(activity)] == [2]
@@ -41,6 +43,7 @@ def test_a_busy_conversation_queues_in_order_and_holds_up_no_other(thread, chat,
 def test_sends_are_tried_again_when_teams_throttles(chat, cloud):
     cloud.fail(POST, 429, times=1)
     cloud.fail(PUT, 502, times=2)
+    cloud.fail(PUT, 401, times=1)
     chat.ask("help")
     assert [len(post.cards) for post in chat.posts()] == [2]
 
@@ -109,13 +112,17 @@ def test_one_answer_each_through_crashes_and_a_drain(cloud, model, tmp_path):
         first = thread.say("which region?", FILES)
         wait_for(lambda: len(model.requests) == 2)
         second = thread.say("And by month?")
+        fatal = thread.say("This one has brought it down six times.")
         bot.kill()
+        with closing(sqlite3.connect(tmp_path / "sheetmate-data/sheetmate.db")) as db, db:
+            db.execute("UPDATE inbox SET tries = 6 WHERE payload LIKE '%six times%'")
         lost.release.set()
         bot.start()
         assert "7,151.00" in chat.reply_to(undelivered).text and "1 of 20" in chat.ask("help").text
         card = thread.reply_to(first)
         assert "West sold most" in card.text and "3,900.25" in thread.reply_to(second).text
         assert len(thread.posts(first)) == 1 and len(model.requests[-1]) == 4
+        assert "Try again" in thread.reply_to(fatal).buttons
 
         model.will_say(held := Held(TOTAL))
         asked = thread.say("total?")
