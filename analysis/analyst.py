@@ -94,7 +94,8 @@ class Inquiry:
         while True:
             self.model_calls += 1
             try:
-                return await self._model.reply(self._transcript.messages())
+                with self._runner.sandbox.expecting():
+                    return await self._model.reply(self._transcript.messages())
             except Problem as problem:
                 if problem.note.key != "model_context_full" or not self._transcript.shrink():
                     raise

@@ -71,18 +71,16 @@ class Runner:
         }
         size = (await asyncio.to_thread(source.stat)).st_size
         check_size(size, self.max_file_mb)
+        digest = asyncio.get_running_loop().run_in_executor(None, digest_of, source)
         try:
             loaded = await self._read_in_least_room(request, source, target, size)
         except Stopped as stopped:
             log.warning("Reading %d bytes stopped: %s", size, stopped)
-            if stopped.reason == "disk":
-                raise Problem("disk_full") from None
-            is_fault = stopped.reason != "killed" and stopped.detail
-            loaded = Note.of("reading_failed" if is_fault else "reading_stopped")
+            passing = {"disk": "disk_full", "killed": "reading_cut_off"}.get(stopped.reason)
+            loaded = Note.of(passing or ("reading_failed" if stopped.detail else "reading_stopped"))
         if isinstance(loaded, Note):
             raise Problem.of(loaded.about(name))
-        digest = await asyncio.to_thread(digest_of, source)
-        return Dataset(**dict(loaded), path=target, choices=choices or {}, digest=digest)
+        return Dataset(**dict(loaded), path=target, choices=choices or {}, digest=await digest)
 
     async def execute(
         self,

@@ -6,6 +6,7 @@ import os
 import time
 import traceback
 import warnings
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
@@ -34,7 +35,13 @@ LATE_IMPORTS = """
     numpy.strings pandas.api pandas.core pandas.io.formats pandas.plotting pandas.tseries pprint
     pyarrow.acero random statistics string tabulate textwrap unicodedata zoneinfo
 """.split()  # noqa: SIM905
-PRACTICE = "s = pd.Series(['a', 'b']); s[s == 'c']; s.value_counts().plot.bar(title='t')"
+PRACTICE_TABLE = """
+import pyarrow
+rows = pyarrow.table({'s': ['a', 'b'], 'n': [1.5, 2.0]}).to_pandas(use_threads=False)
+rows[rows.s != 'c'].groupby('s')['n'].sum().sort_values()
+"""
+PRACTICE_CHART = "s = pd.Series(['a', 'b']); s[s == 'c']; s.value_counts().plot.bar(title='t')"
+HEAP_MB = 48
 
 
 def preload(sealed: bool) -> None:
@@ -47,18 +54,28 @@ def preload(sealed: bool) -> None:
     pd.set_option("display.float_format", "{:.12g}".format)
     np.set_printoptions(legacy="1.25")  # a list of numbers, not of np.float64(...)
     charts.install()
-    request = {"code": PRACTICE, "parts": {}, "main": "", "most_cells": 1, "sinks": 0}
-    run(
-        request
-        | {"now": "2000-01-01T00:00Z", "earlier": [], "orders": {}, "sources": 0, "seconds": 1},
-        [],
-    )
+    _practise(PRACTICE_TABLE)
+    _practise(PRACTICE_CHART)
 
 
-def prepare() -> None:
+def prepare(sealed: bool) -> None:
     np.random.seed()  # or every worker would draw the fork server's numbers
     warming.start_arrow()
-    charts.open_fonts()
+    if sealed:
+        charts.open_fonts()
+
+
+def rehearse() -> Iterator[None]:
+    """A new process pays for each page of memory that it first writes to."""
+    for code in (PRACTICE_TABLE, PRACTICE_CHART):
+        _practise(code)
+        yield
+    [b"." * (8 << 20) for _ in range(HEAP_MB // 8)]  # the allocator keeps what is freed
+
+
+def _practise(code: str) -> None:
+    request = {"code": code, "parts": {}, "main": "", "most_cells": 20, "sinks": 0, "sources": 0}
+    run(request | {"now": "2000-01-01T00:00Z", "earlier": [], "orders": {}, "seconds": 1}, [])
 
 
 def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:

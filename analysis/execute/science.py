@@ -37,8 +37,8 @@ def preload(sealed: bool) -> None:
     job.preload(sealed)  # last, as the charts adapt to seaborn only if it is loaded
 
 
-def prepare() -> None:
-    job.prepare()
+def prepare(sealed: bool) -> None:
+    job.prepare(sealed)
 
 
 def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:

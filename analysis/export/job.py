@@ -17,7 +17,7 @@ def preload(sealed: bool) -> None:
     """Nothing here calls `pa.array`, which would load pandas."""
 
 
-def prepare() -> None:
+def prepare(sealed: bool) -> None:
     warming.start_arrow()
 
 

@@ -23,6 +23,10 @@ class Admission:
         self._running: list[Ticket] = []
         self._lines: dict[str, deque[Ticket]] = {}  # in the order of their turns
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._running
+
     def join(self, person: str, memory: int) -> Ticket:
         """Its memory is cut to what there is. Admitted or not, it must `leave`."""
         ticket = Ticket(person, min(memory, self._memory))

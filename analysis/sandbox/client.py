@@ -8,8 +8,8 @@ import socket
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Self, TypeVar
@@ -18,6 +18,7 @@ from pydantic import TypeAdapter
 
 from analysis.meter import meter, stage
 from analysis.results import Problem
+from analysis.sandbox import ORDER
 from analysis.sandbox.admission import Admission
 from analysis.sandbox.budget import memory_budget
 from analysis.sandbox.forks import ForkServer, library_folders
@@ -30,6 +31,7 @@ Jobs = tuple[str, ...]
 Result = TypeVar("Result")
 
 MB = 1 << 20
+LONG_WAIT = 0.15  # seconds
 SELF_TEST = "analysis.sandbox.selftest"
 
 
@@ -88,6 +90,20 @@ class Sandbox:
             return (await self._ready(self._jobs)).alive
         except Stopped:
             return False
+
+    @contextmanager
+    def expecting(self) -> Iterator[None]:
+        """Around a wait for a run. If it lasts, and nothing else runs, a worker warms up."""
+
+        def forewarn() -> None:
+            if self._admission.is_idle and (server := self._servers.get(self._jobs)):
+                server.forewarn()
+
+        timer = asyncio.get_running_loop().call_later(LONG_WAIT, forewarn)
+        try:
+            yield
+        finally:
+            timer.cancel()
 
     async def run(
         self,
@@ -193,7 +209,7 @@ async def _exchange(
 ) -> bytes:
     loop, reply = asyncio.get_running_loop(), bytearray()
     with suppress(ConnectionError):  # the worker has gone, and its reply is short
-        socket.send_fds(channel, [b"."], files)
+        socket.send_fds(channel, [ORDER], files)
         await loop.sock_sendall(channel, order)
         channel.shutdown(socket.SHUT_WR)
         while chunk := await loop.sock_recv(channel, MB):

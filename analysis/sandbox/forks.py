@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import analysis
+from analysis.sandbox import EXPECT_ONE
 
 # One thread and the system allocator, so that the memory limit measures real use.
 ENVIRONMENT = {
@@ -100,6 +101,11 @@ class ForkServer:
         """A worker that was forked ahead of need. It serves once, and must then be dismissed."""
         worker, self._spare = self._spare or self._fork(), self._fork()
         return worker
+
+    def forewarn(self) -> None:
+        with suppress(OSError):  # if it has died, whoever takes it finds that out
+            if self._spare:
+                self._spare.channel.send(EXPECT_ONE)
 
     def dismiss(self, worker: Worker) -> None:
         if worker.channel.fileno() >= 0:

@@ -12,7 +12,7 @@ def preload(sealed: bool) -> None:
     """The imports above are all that it needs."""
 
 
-def prepare() -> None:
+def prepare(sealed: bool) -> None:
     """It starts no thread and opens no file ahead of time."""
 
 

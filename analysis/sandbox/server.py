@@ -9,16 +9,18 @@ import gc
 import importlib
 import json
 import os
+import select
 import signal
 import socket
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from analysis.sandbox import CONFINED, DISK_FULL, NOT_CONFINED, kernel
+from analysis.sandbox import CONFINED, DISK_FULL, EXPECT_ONE, NOT_CONFINED, kernel
 
 CHANNEL = 3
 MOST_FILES = 253  # what Linux passes in one message
@@ -87,18 +89,22 @@ def _confine(jobs: Mapping[str, ModuleType], readable: list[Path]) -> tuple[Any,
         if readable:
             kernel.read_only(readable)
         for job in jobs.values():
-            job.prepare()
+            job.prepare(sealed=not readable)
     finally:
-        order, files = _receive()  # even a failure is only heard as the reply to an order
+        order, files = _receive(jobs.values())  # even a failure is heard only as a reply
     kernel.limit(size + order["memory"], order["cpu_seconds"], order["file_size"])
     kernel.filter_calls(may_open=bool(readable))
     return order, files
 
 
-def _receive() -> tuple[Any, list[int]]:
+def _receive(jobs: Iterable[ModuleType]) -> tuple[Any, list[int]]:
+    steps = chain.from_iterable(job.rehearse() for job in jobs if hasattr(job, "rehearse"))
     with socket.socket(fileno=os.dup(CHANNEL)) as channel, channel.makefile("rb") as rest:
-        _, files, _, _ = socket.recv_fds(channel, 1, MOST_FILES)
-        return json.load(rest), files
+        while (first := socket.recv_fds(channel, 1, MOST_FILES))[0] == EXPECT_ONE:
+            for _ in steps:
+                if select.select([channel], [], [], 0)[0]:
+                    break
+        return json.load(rest), first[1]
 
 
 def _keep_only(channel: int) -> None:

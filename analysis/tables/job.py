@@ -10,12 +10,14 @@ import pyarrow as pa
 
 from analysis import warming
 from analysis.results import File, Member, Note, Problem, Profile, Span
-from analysis.tables.profile import profile_of
+from analysis.tables import cores
+from analysis.tables.profile import columns_of, profile_of
 from analysis.tables.reading import Kept, Part, Reader, Unread
 from analysis.tables.table import Table
 
 PRACTICE = b'name,amount,day,at\nA,"1,200.5",31/01/2024,2024-01-31T10:00:00+01:00\nB,7,,\n'
-BATCH_CELLS = 500_000
+# pandas maps a table of one batch without copying it. A larger one is not held twice to make it so.
+ONE_BATCH_CELLS, ONE_BATCH_BYTES, BATCH_CELLS = 12_000_000, 128 << 20, 500_000
 ALIGNMENT = 64  # Arrow maps its columns in place
 
 
@@ -27,8 +29,9 @@ def preload(sealed: bool) -> None:
     pack("practice", parts, io.BytesIO(), rows=2).model_dump()
 
 
-def prepare() -> None:
+def prepare(sealed: bool) -> None:
     warming.start_arrow()
+    cores.start()
 
 
 def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
@@ -71,8 +74,10 @@ def pack(name: str, parts: Iterable[Part], sink: BinaryIO, rows: int | None) -> 
 
 
 def _stored(table: Table, sink: BinaryIO, rows: int | None) -> Profile:
+    columns = columns_of(table)  # while it is written
     set_aside = _write(table.set_aside, sink) if table.set_aside else None
-    return profile_of(table, rows, _write(table.rows, sink), set_aside)
+    span = _write(table.rows, sink)
+    return profile_of(table, list(columns), rows, span, set_aside)
 
 
 def _write(content: bytes | pa.Table, sink: BinaryIO) -> Span:
@@ -82,9 +87,13 @@ def _write(content: bytes | pa.Table, sink: BinaryIO) -> Span:
         sink.write(content)
     else:
         schema = pa.schema(map(_as_pandas_holds_it, content.schema))
+        fits = (
+            content.num_rows * len(schema) <= ONE_BATCH_CELLS and content.nbytes < ONE_BATCH_BYTES
+        )
+        step = (ONE_BATCH_CELLS if fits else BATCH_CELLS) // len(schema) + 1
         with pa.ipc.new_file(sink, schema) as writer:
-            for start_row in range(0, content.num_rows, step := BATCH_CELLS // len(schema) + 1):
-                writer.write_table(content.slice(start_row, step).cast(schema).combine_chunks())
+            for start_row in range(0, content.num_rows, step):
+                writer.write_table(content.slice(start_row, step).combine_chunks().cast(schema))
     return Span(start=start, size=sink.tell() - start)
 
 

@@ -1,6 +1,7 @@
 """Summarise a table: its columns, their types and figures, common values and first rows."""
 
 import math
+from collections.abc import Iterator
 from datetime import date
 
 import pyarrow as pa
@@ -8,6 +9,7 @@ import pyarrow.compute as pc
 
 from analysis.data import Cell
 from analysis.results import Column, ColumnType, Profile, Span
+from analysis.tables.cores import spread
 from analysis.tables.table import Table
 
 COMMON_VALUES = 12
@@ -15,12 +17,19 @@ LONGEST_VALUE = 80
 SAMPLE = 20_000
 
 
-def profile_of(table: Table, rows: int | None, span: Span, set_aside: Span | None) -> Profile:
+def columns_of(table: Table) -> Iterator[Column]:
+    pairs = zip(table.rows.schema, table.rows.columns, strict=True)
+    return spread(lambda pair: _column(*pair), pairs, table.rows.num_rows)
+
+
+def profile_of(
+    table: Table, columns: list[Column], rows: int | None, span: Span, set_aside: Span | None
+) -> Profile:
     first = [map(_cell, values.to_pylist()) for values in table.rows.slice(0, rows).columns]
     return Profile(
         name=table.name,
         row_count=table.rows.num_rows,
-        columns=list(map(_column, table.rows.schema, table.rows.columns)),
+        columns=columns,
         rows=[list(row) for row in zip(*first, strict=True)],
         notes=table.notes,
         other_headers=table.other_headers,

@@ -93,7 +93,7 @@ def job(user, tmp_path, monkeypatch):
     (tmp_path / "probing.py").write_text(
         "from tests.sandbox.probes import become, run\n"
         f"def preload(sealed): become({user.pw_uid}, {user.pw_gid})\n"
-        "def prepare(): pass\n"
+        "def prepare(sealed): pass\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
     if user.pw_uid != os.getuid():

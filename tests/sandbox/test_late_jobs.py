@@ -17,7 +17,7 @@ import os, time
 SERVER = os.getpid()
 def preload(sealed):
     while os.path.exists(__file__ + ".hold"): time.sleep(0.01)
-def prepare(): pass
+def prepare(sealed): pass
 def run(request, files):
     time.sleep(request)
     return SERVER

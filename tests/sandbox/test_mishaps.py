@@ -26,7 +26,7 @@ JOB = """
 import os, time
 def preload(sealed):
     assert not os.path.exists(__file__ + ".broken")
-def prepare(): pass
+def prepare(sealed): pass
 def run(request, files):
     for file in files["name" in request:]: os.write(file, b"%d " % os.getpid())
     while os.path.exists(__file__ + ".gate"): time.sleep(0.005)
@@ -98,7 +98,7 @@ def read(path):
     return Path(path).read_text()
 
 
-@pytest.mark.parametrize(("work", "key"), [("read", "reading_stopped"), ("run", "stopped_crash")])
+@pytest.mark.parametrize(("work", "key"), [("read", "reading_cut_off"), ("run", "stopped_crash")])
 async def test_but_not_twice(light, gate, tmp_path, work, key):
     gate.touch()
     task, worker = start(light, work, tmp_path / "target"), None

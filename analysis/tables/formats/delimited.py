@@ -3,6 +3,7 @@
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from statistics import mode
 from typing import BinaryIO
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 
 from analysis.results import Note, Problem
 from analysis.tables.cells import is_figure
+from analysis.tables.cores import spread
 from analysis.tables.formats.dialect import (
     DECLARATION,
     Dialect,
@@ -26,7 +28,7 @@ from analysis.tables.formats.text import Text, as_file
 from analysis.tables.grid import Grid, Row, Sheet, check_width, extent
 
 _BLOCK_BYTES = 4 << 20  # Arrow needs a row to fit in a block
-_NARROW = 100
+_RUN_BLOCKS, _NARROW = 3, 100
 _WIDEST = 32_000  # with the empty columns that a spreadsheet may add
 
 Piece = tuple[list[pa.Array], NDArray[np.int16]]
@@ -59,9 +61,11 @@ def read(text: Text, max_columns: int) -> Sheet:
     if (usual := mode(map(len, rows))) > _WIDEST:
         check_width(usual, max_columns)
     is_open, ending = not blocks[-1].endswith(b"\n"), b"".join(list(blocks)[-2:])
-    lines = sum(block.count(b"\n") for block in blocks) + is_open
+    lines = sum(map(_line_breaks, blocks)) + is_open
     try:
-        grid = _joined(list(_pieces(blocks, dialect, usual, max_columns)))
+        parse = partial(_pieces, dialect=dialect, usual=usual, max_columns=max_columns)
+        parsed = spread(lambda run: list(parse(run)), _runs(blocks, dialect), lines)
+        grid = _joined(list(chain.from_iterable(parsed)))
     except pa.ArrowInvalid as error:
         _check_quotes(_prepared(text, text.start)[0], dialect)
         raise Problem("row_too_large") from error
@@ -79,6 +83,21 @@ def _prepared(blocks: Iterable[bytes], start: bytes) -> tuple[Iterable[bytes], D
     if declared := DECLARATION.match(start):
         blocks = chain([start[declared.end() :]], islice(blocks, 1, None))
     return unpadded(blocks, start, dialect_of(start))
+
+
+def _line_breaks(block: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+
+
+def _runs(blocks: deque[bytes], dialect: Dialect) -> Iterator[deque[bytes]]:
+    """Stretches that can be parsed apart. After a quote, a line break may be inside a cell."""
+    run, is_quoted = deque[bytes](), False
+    while blocks:
+        run.append(blocks.popleft())
+        is_quoted = is_quoted or dialect.quote.encode() in run[-1]
+        if not blocks or (len(run) >= _RUN_BLOCKS and run[-1].endswith(b"\n") and not is_quoted):
+            yield run
+            run = deque()
 
 
 def _pieces(

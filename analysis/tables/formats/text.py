@@ -47,7 +47,7 @@ class Text:
                 if is_first:
                     _refuse_other_kinds(block[:_PEEK].encode())
                     is_first = False
-                for mark in _UNSEEN:
+                for mark in filter(block.__contains__, _UNSEEN):
                     block = block.replace(mark, "")
                 yield lines.decode(block).encode()
         except UnicodeError as error:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from analysis.tables.cells import is_written, text_of
+from analysis.tables.cores import spread
 from analysis.tables.grid import Mask
 
 _WORDS = (
@@ -65,15 +66,19 @@ def is_average(label: str) -> bool:
 
 
 def labelled(columns: list[pa.ChunkedArray]) -> Iterator[Candidates]:
-    for column in map(text_of, list(filter(is_written, columns))[:_LABEL_COLUMNS]):
-        few = len(pc.unique(column[:20_000])) < 10_000  # then it pays to test each label once
-        labels = pc.unique(column) if few else column
-        labels = pc.unique(labels.filter(_matches(labels, _MENTION)))
-        if len(labels):
-            mentioned = pc.is_in(column, labels)
-            cells = column.filter(mentioned).combine_chunks()
-            plain = pc.is_in(cells, labels.filter(_matches(labels, _LABEL)))
-            yield Candidates(np.flatnonzero(mentioned), cells, np.asarray(plain))
+    written = map(text_of, list(filter(is_written, columns))[:_LABEL_COLUMNS])
+    return (each for each in spread(_labelled, written, len(columns[0])) if each is not None)
+
+
+def _labelled(column: pa.ChunkedArray) -> Candidates | None:
+    few = len(pc.unique(column[:20_000])) < 10_000  # then it pays to test each label once
+    labels = pc.unique(column) if few else column
+    if not len(labels := pc.unique(labels.filter(_matches(labels, _MENTION)))):
+        return None
+    mentioned = pc.is_in(column, labels)
+    cells = column.filter(mentioned).combine_chunks()
+    plain = pc.is_in(cells, labels.filter(_matches(labels, _LABEL)))
+    return Candidates(np.flatnonzero(mentioned), cells, np.asarray(plain))
 
 
 def _matches(cells: pa.Array, pattern: str) -> pa.Array:

@@ -1,6 +1,7 @@
 """Gives a grid's columns their types, and settles those that can be read in two ways."""
 
 from collections.abc import Collection
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -9,13 +10,14 @@ import pyarrow.compute as pc
 from analysis.choices import COMMA, DAY_FIRST, MONTH_FIRST, ODD_CELLS_BLANK, POINT, YEAR_FIRST
 from analysis.results import Note
 from analysis.tables.cells import Reading, any_match, is_written, largest, text_of
+from analysis.tables.cores import spread
 from analysis.tables.grid import Grid, Mask
 from analysis.tables.notes import Remark, by_kind, read_as
 from analysis.tables.values import words
 from analysis.tables.values.dates import within_calendar
 from analysis.tables.values.readings import StaysText, readings_of
 
-_ENOUGH, _MANY = 5, 10_000
+_ENOUGH, _MANY, _VAST = 5, 10_000, 12_000_000
 _ASSUMED = {
     POINT: "assumed_decimal_point",
     COMMA: "assumed_decimal_comma",
@@ -52,9 +54,7 @@ class Columns:
     def finish(self) -> None:
         if len(self._grid) < self._rows or ODD_CELLS_BLANK in self._choices:
             self._convert(self._choices)
-        for i in self._text:
-            self._grid.columns[i] = words.tidy(text_of(self._grid.columns[i]))
-            self._remarks[i] += words.near_twins(self._grid.columns[i])
+        list(spread(self._tidy, self._text, len(self._grid)))
 
     def copy_of(self, rows: Mask) -> pa.Table:
         columns = [column.filter(rows) for column in self._grid.columns]
@@ -69,6 +69,10 @@ class Columns:
         pairs = zip(self._names, self._remarks, strict=True)
         return by_kind((name, remark) for name, remarks in pairs for remark in remarks)
 
+    def _tidy(self, i: int) -> None:
+        self._grid.columns[i] = words.tidy(text_of(self._grid.columns[i]))
+        self._remarks[i] += words.near_twins(self._grid.columns[i])
+
     def _table(self, columns: list[pa.ChunkedArray]) -> pa.Table:
         fields = [
             pa.field(name, column.type, metadata={"unit": unit})
@@ -78,12 +82,13 @@ class Columns:
 
     def _convert(self, choices: Collection[str]) -> None:
         """Ambiguous columns wait for the others' evidence, and are read again to save memory."""
-        waiting = [i for i in list(self._text) if not self._take(i, choices, may_guess=False)]
-        for i in waiting:
+        text, take = list(self._text), partial(self._take, choices=choices, may_guess=False)
+        taken = list(spread(take, text, len(self._grid)))
+        for i in (i for i, is_taken in zip(text, taken, strict=True) if not is_taken):
             self._take(i, choices, may_guess=True)
 
     def _take(self, i: int, choices: Collection[str], may_guess: bool) -> bool:
-        if len(self._grid) > _MANY:
+        if len(self._grid) * len(self._names) > _VAST:
             pa.default_memory_pool().release_unused()  # the last column's cells
         try:
             readings = readings_of(self._grid.columns[i], self._names[i], choices)

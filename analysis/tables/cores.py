@@ -1,0 +1,26 @@
+"""Spread large work over the cores. Arrow lets go of Python's lock while it computes."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+COUNT = min(len(os.sched_getaffinity(0)), 4)
+WORTH_IT = 50_000  # rows
+
+_pool = ThreadPoolExecutor(COUNT)
+
+
+def start() -> None:
+    """A confined process can start no thread, so all of them must be there before."""
+    together = threading.Barrier(COUNT)
+    list(_pool.map(lambda _: together.wait(), range(COUNT)))
+
+
+def spread(work: Callable[[Item], Result], items: Iterable[Item], rows: int) -> Iterator[Result]:
+    """Like `map`, but for many rows it starts at once. The work must not spread any further."""
+    return _pool.map(work, items) if rows > WORTH_IT else map(work, items)
