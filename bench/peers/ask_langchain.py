@@ -6,6 +6,7 @@ LangChain recommends the "tool-calling" type, so this may understate what it doe
 
 import os
 import re
+from functools import partial
 
 import pandas as pd
 from langchain_core.agents import AgentAction, AgentFinish
@@ -29,7 +30,9 @@ def to_python(step: AgentAction | AgentFinish) -> AgentAction | AgentFinish:
     return step
 
 
-def start(file: str, calls: list[str]) -> Ask:
+def start(file: str, calls: list[str] | None = None, hint: str = "") -> Ask:
+    calls = [] if calls is None else calls
+
     class Counter(BaseCallbackHandler):
         def on_llm_end(self, response, **_):
             calls.append(response.generations[0][0].text)
@@ -48,7 +51,7 @@ def start(file: str, calls: list[str]) -> Ask:
     def ask(question: str) -> Reply:
         prompt = "\n".join([*earlier, f"Now answer this: {question}" if earlier else question])
         earlier.append(f"Earlier I asked: {question}")
-        text = agent.invoke({"input": f"{prompt}\n{BARE}"})["output"]
+        text = agent.invoke({"input": f"{prompt}\n{hint}".strip()})["output"]
         if text.startswith("Agent stopped due to"):
             raise RuntimeError(text)
         # A small model may run on past its answer.
@@ -60,4 +63,4 @@ def start(file: str, calls: list[str]) -> Ask:
 
 
 if __name__ == "__main__":
-    serve(start)
+    serve(partial(start, hint=BARE))

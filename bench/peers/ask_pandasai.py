@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from functools import partial
 
 import pandas as pd
 import pandasai as pai
@@ -14,7 +15,9 @@ from bench.peers.protocol import MOST_CALLS, Ask, Reply, bare_value, endpoint, s
 BARE = "Unless a format is given above, a string value should be the bare answer, not a sentence."
 
 
-def start(file: str, calls: list[str]) -> Ask:
+def start(file: str, calls: list[str] | None = None, hint: str = "") -> Ask:
+    calls = [] if calls is None else calls
+
     class Counted(LiteLLM):
         def call(self, instruction, context=None):
             # It counts retries of writing and of running apart, so max_retries is no limit.
@@ -28,7 +31,8 @@ def start(file: str, calls: list[str]) -> Ask:
     agent = pai.Agent([load(file)])
 
     def ask(question: str) -> Reply:
-        response = agent.follow_up(f"{question}\n{BARE}")  # chat() would forget earlier turns
+        calls.clear()
+        response = agent.follow_up(f"{question}\n{hint}".strip())  # chat() forgets earlier turns
         if response.type == "error":
             raise RuntimeError(response.error.strip()[-300:])
         return converted(response.value)
@@ -38,10 +42,10 @@ def start(file: str, calls: list[str]) -> Ask:
 
 def load(file: str) -> pai.DataFrame:
     """It refuses a table with a column like `a.1`, which is pandas' name for a repeated heading."""
-    frame = pd.read_csv(file)
-    dotted = {name: name.replace(".", "_") for name in frame if re.fullmatch(r"\w+\.\w+", name)}
+    names = pd.read_csv(file, nrows=0)
+    dotted = {name: name.replace(".", "_") for name in names if re.fullmatch(r"\w+\.\w+", name)}
     if dotted:
-        frame.rename(columns=dotted).to_csv(file, index=False)
+        pd.read_csv(file).rename(columns=dotted).to_csv(file, index=False)
     return pai.read_csv(file)
 
 
@@ -61,4 +65,4 @@ def converted(value: object) -> Reply:
 
 
 if __name__ == "__main__":
-    serve(start)
+    serve(partial(start, hint=BARE))

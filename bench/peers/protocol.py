@@ -56,11 +56,11 @@ def serve(start: Callable[[str, list[str]], Ask]) -> None:
             ask = start(file.name, calls)
             for question in arguments.questions:
                 calls.clear()
-                reply = _attempt(ask, question) | {"model_calls": len(calls), "transcript": calls}
+                reply = attempt(ask, question) | {"model_calls": len(calls), "transcript": calls}
                 print(json.dumps(reply, default=str), file=out, flush=True)
 
 
-def _attempt(ask: Ask, question: str) -> Reply:
+def attempt(ask: Ask, question: str) -> Reply:
     try:
         return {"status": "answered", **ask(question)}
     except (Exception, SystemExit) as error:  # the model's code may call exit()
