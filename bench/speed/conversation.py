@@ -95,7 +95,8 @@ def with_the_real_model(stage):
     yield markdown(["System", "Seconds", "Right", "Out of time", *numbers], rows)
     yield (
         f"One conversation each with {model.name if model else 'THE SCRIPTED MODEL'}, on "
-        f"{stage.options.rows[0]:,} rows, from an empty prompt cache. A question that is stopped "
+        f"{stage.options.rows[0]:,} rows, in a new process and from an empty prompt cache. "
+        f"A question that is stopped "
         f"counts as {stage.options.limit:g} s. A reply is right if it holds the value anywhere."
     )
 

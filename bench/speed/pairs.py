@@ -90,7 +90,7 @@ def through_teams(case, bot):
     in_thread(saver, TABLE, case.stage.file(200, case.kind))
     in_thread(saver, CHART)
     saver.ask("save both")
-    saver.rest()
+    time.sleep(2)  # its threads share the channel's limit on sends, and a replay makes four
 
     def repeat():
         turn = Member(member.chat.sibling()).ask("run both", {newer.name: newer.read_bytes()}, 3)

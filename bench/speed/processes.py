@@ -9,14 +9,17 @@ from pathlib import Path
 TICKS = os.sysconf("SC_CLK_TCK")
 
 
-def family(pid):
-    found = [pid]
+def children(pid):
+    found = []
     with suppress(OSError):  # it has just ended
         for thread in Path(f"/proc/{pid}/task").iterdir():
             with suppress(OSError):
-                children = (thread / "children").read_text().split()
-                found += [each for child in children for each in family(int(child))]
+                found += map(int, (thread / "children").read_text().split())
     return found
+
+
+def family(pid):
+    return [pid, *(each for child in children(pid) for each in family(child))]
 
 
 def cpu_seconds(pid):
