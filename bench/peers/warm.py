@@ -1,4 +1,4 @@
-"""Keep one system warm for the speed benchmark: `python -m bench.peers.warm MODULE`.
+"""Keep one system warm for the speed benchmark: `python -P warm.py MODULE`.
 
 Each line that comes in is a question, with a file if it opens a conversation. Each line that goes
 out is a reply, with its times on the clock that all processes share.

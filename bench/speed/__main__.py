@@ -80,8 +80,10 @@ def main() -> None:
         started = time.monotonic()
         print(f"\n## {PARTS[name].__doc__.splitlines()[0].rstrip('.')}", flush=True)
         with tempfile.TemporaryDirectory(prefix="sheetmate-speed-") as folder:
-            for block in PARTS[name](Stage(Path(folder), options)):
+            for block in PARTS[name](stage := Stage(Path(folder), options)):
                 print(f"\n{block}", flush=True)
+        if refused := stage.connector.throttled:
+            print(f"\n{refused} sends were over Teams' limits, and their retries were timed too.")
         print(f"{name} took {time.monotonic() - started:.0f} s", file=sys.stderr)
 
 

@@ -25,8 +25,8 @@ SETTINGS = {
     "SHEETMATE_MESSAGES_PER_MINUTE": "100000",
     "SHEETMATE_MESSAGES_WAITING": "100000",
 }
-# Teams takes eight sends in two seconds from a chat or channel, and a turn makes two.
-PAUSE = 0.7
+# Teams takes 8 sends in 2 seconds from a chat or channel, and 60 in 30. A turn makes two.
+PAUSE = 1
 PATIENCE = 900
 
 
@@ -92,7 +92,7 @@ class Member:
     """Someone who asks in one conversation, and is no other conversation's member."""
 
     def __init__(self, chat):
-        self.chat, self._id, self._ended = chat, f"29:{uuid.uuid4().hex}", 0
+        self.chat, self._ended, chat.person = chat, 0, str(uuid.uuid4())
         self._http = requests.Session()
         self._http.trust_env = False
 
@@ -102,9 +102,6 @@ class Member:
     def ask(self, text, attached=None, cards=1):
         """`attached` is files' contents by name. The turn ends with the last of so many cards."""
         cloud, activity = self.chat.cloud, self.chat.compose(text, attached)
-        activity["from"] |= {"id": self._id}
-        if self.chat.kind == "personal":  # elsewhere it must match what Graph has on record
-            activity["from"]["aadObjectId"] = self._id
         arrivals = cloud.connector.arrivals[self.chat.id]
         signed = {"Authorization": cloud.identity.sign(activity["serviceUrl"])}
         self.rest()

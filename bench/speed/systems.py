@@ -14,7 +14,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from bench.accuracy import PEER_SETTINGS, install
+from bench.accuracy import PEER_SETTINGS, ROOT, install
 from bench.speed import work as formats
 from bench.speed.processes import cpu_seconds, end, settle
 from bench.speed.stage import Member
@@ -79,7 +79,9 @@ class Warm:
                 sys.exit("The peers' environments are made with uv, which is not on the PATH.")
             programs = install(name, stage.options.cache.resolve())
         own = {"HOME": home, "TMPDIR": home, "PATH": str(programs)}
-        self._command = [programs / "python", "-m", "bench.peers.warm", SYSTEMS[name].module]
+        # Not by -m: PandasAI's log inspects the stack, and runpy's frames would make that slow.
+        script = ROOT / "bench" / "peers" / "warm.py"
+        self._command = [programs / "python", "-P", script, SYSTEMS[name].module]
         self._environment = stage.environment(**PEER_SETTINGS | own | settings)
         self._launch()
 
