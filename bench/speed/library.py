@@ -11,6 +11,7 @@ from bot import settings, wiring
 from bot.conversation.message import Attachment, Message
 from bot.storage.conversations import Store
 from bot.storage.database import open_temporary
+from bot.storage.files import Files
 
 
 def wait(work):
@@ -21,7 +22,7 @@ async def open_core():
     chosen, folder = settings.load(), Path.cwd() / uuid.uuid4().hex
     folder.mkdir()
     runner = wiring.new_runner(chosen, most_cells=wiring.CARD_CELLS)
-    store = Store(open_temporary(folder), folder)
+    store = Store(open_temporary(folder), Files(folder))
     return await STACK.enter_async_context(wiring.open_core(chosen, runner, store))
 
 
