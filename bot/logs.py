@@ -8,7 +8,7 @@ from pathlib import Path
 
 from analysis.meter import meter
 
-OURS = ("bot", "analysis")
+OURS = ("bot", "analysis", "persona")
 
 
 class Lines(logging.Formatter):

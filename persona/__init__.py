@@ -68,7 +68,7 @@ class Cast:
             try:
                 found[file.stem.casefold()] = _read(file)
             except Problem as problem:
-                log.error("The persona %s is left out: %s", file.name, problem.note.params["why"])
+                log.warning("The persona %s is left out: %s", file.name, problem.note.params["why"])
         return dict(sorted(found.items()))
 
     def choose(self, wanted: str) -> tuple[str, Persona]:

@@ -27,7 +27,9 @@ def rebuff(thread, card, value, sender="Member A"):
     """The new card that a press gets when it settles nothing."""
     before, versions = len(thread.posts()), len(card.post.cards)
     thread.click(card, value, sender)
-    text = Card(wait_for(lambda: thread.posts()[before:])[0].cards[-1]).text
+    text = Card(
+        wait_for(lambda: [x for x in thread.posts()[before:] if x.cards[1:]])[0].cards[1]
+    ).text
     assert len(card.post.cards) == versions
     return text
 

@@ -72,7 +72,7 @@ def read(raw):
     assert_fit_for_keys_and_addresses(*ids, message.conversation, message.place, message.member)
     command_in(message.text), naming(message.text), repr(activity.press)
     back = uploads.return_address(activity, Reply(question=message.text))
-    arrived = Activity.model_validate_json(uploads.arrival(back, "1", "")[1])
+    arrived = Activity.model_validate_json(uploads.arrival(back, "1", "").payload)
     assert arrived.conversation == activity.conversation
     return True
 

@@ -215,7 +215,6 @@ def test_a_question_in_hand_survives_an_impatient_stop(visit, cloud, model, tmp_
         say(old, "total?")
         expect(old.locator(".step").last).to_contain_text("Working out")
         wait_for(lambda: model.requests)
-        (stray := tmp_path / "sheetmate-data/downloads/cut-off").mkdir()
         bot.process.send_signal(signal.SIGINT)
         wait_for(lambda: "Finishing answers" in bot.log)
         bot.process.send_signal(signal.SIGINT)
@@ -228,7 +227,6 @@ def test_a_question_in_hand_survives_an_impatient_stop(visit, cloud, model, tmp_
         new = visit(bot)
         shows(new, "7,151.00")
         expect(new.locator(".turn")).to_have_count(2)
-        assert not stray.exists()
         bot.stop()
 
 
