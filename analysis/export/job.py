@@ -1,5 +1,6 @@
 """The sandbox's entry to this package: Arrow in, and a line of JSON for each batch of rows out."""
 
+import gc
 import json
 import mmap
 import os
@@ -23,6 +24,7 @@ def prepare(sealed: bool) -> None:
 
 def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
     """The files are the sink, the stored rows, and any table that they refer to."""
+    gc.disable()  # it would search millions of dates for cycles
     stored, *source = map(_table, files[1:], request["spans"])
     headings, columns = [], []
     for place in range(stored.num_columns - len(source)):

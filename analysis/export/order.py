@@ -47,13 +47,17 @@ class Order(TypedDict):
 
 
 def rows_of(cells: Cells) -> Iterator[tuple[Value, ...]]:
-    """Fails at the end if any are missing."""
+    return (row for columns in batches_of(cells) for row in zip(*columns, strict=True))
+
+
+def batches_of(cells: Cells) -> Iterator[list[list[Value]]]:
+    """Each is a list of columns. Fails at the end if any rows are missing."""
     count = 0
     with Path(cells["path"]).open("rb") as lines:
         for columns in map(json.loads, lines):
             if len(columns) != len(cells["headings"]):
                 raise ValueError("columns are missing")
             count += len(columns[0])
-            yield from zip(*columns, strict=True)
+            yield columns
     if count != cells["row_count"]:
         raise ValueError("rows are missing")

@@ -1,17 +1,23 @@
 """The process that writes one file. A million rows would hold up the bot's own for a minute."""
 
 import csv
+import gc
 import json
 import os
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
+from types import NoneType
+from typing import Any
 
-from analysis.export.order import Cells, Order, Value, rows_of
+from analysis.export.order import Cells, Order, Value, batches_of
 
 # Spreadsheets skip spaces before a formula, and East Asian ones take the full-width signs too.
 # Where they expect semicolons they ignore our quotes, so a cell may also start inside the text.
 FORMULA = re.compile(r'^(?=[\t\r])|(?:^|(?<=[;\r\n]))(?=[\s"]{0,200}[=+\-@＝＋－＠])')
+# Quicker, and matches all that the other does once a line break is put before the text.
+SIGN = re.compile(r'[;\r\n][\s"=+\-@＝＋－＠]')
 
 
 def inert(text: str) -> str:
@@ -24,7 +30,18 @@ def write_csv(cells: Cells, target: Path) -> None:
     with target.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(_field(each["text"]) for each in cells["headings"])
-        writer.writerows(map(_field, row) for row in rows_of(cells))
+        for columns in batches_of(cells):
+            writer.writerows(zip(*map(_fields, columns), strict=True))
+
+
+def _fields(column: list[Any]) -> Iterable[object]:
+    """A call for each cell would take most of the time, so most columns do without."""
+    kinds = set(map(type, column)) - {NoneType}
+    if kinds == {list}:
+        column, kinds = [each and str(each[0]) for each in column], {str}
+    if kinds == {str} and not SIGN.search("\n".join(["", *filter(None, column)])):
+        return column
+    return column if kinds <= {int} else map(_field, column)
 
 
 def _field(value: Value) -> object:
@@ -41,6 +58,7 @@ def _field(value: Value) -> object:
 
 def main() -> None:
     os.nice(10)  # questions come first
+    gc.set_threshold(200_000)  # each date is a list, and none is in a cycle
     order: Order = json.load(sys.stdin)
     target, cells = Path(order["target"]), order["pages"][0]["cells"]
     if cells and target.suffix == ".csv":

@@ -65,7 +65,7 @@ class Sandbox:
         self._modes = modes
         self.memory = memory or memory_budget()
         self._admission = Admission(runs, self.memory)
-        self._has_ended = False
+        self._has_ended, self._expected = False, 0
         self._starting: dict[Jobs, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.mode = modes[0]
         self._servers = {self._jobs: self._new_server(self._jobs)}
@@ -93,16 +93,19 @@ class Sandbox:
 
     @contextmanager
     def expecting(self) -> Iterator[None]:
-        """Around a wait for a run. If it lasts, and nothing else runs, a worker warms up."""
+        """Around a wait for a run. If it lasts, and nothing else goes on, a worker warms up."""
 
         def forewarn() -> None:
-            if self._admission.is_idle and (server := self._servers.get(self._jobs)):
+            is_quiet = self._admission.is_idle and self._expected == 1
+            if is_quiet and (server := self._servers.get(self._jobs)):
                 server.forewarn()
 
         timer = asyncio.get_running_loop().call_later(LONG_WAIT, forewarn)
+        self._expected += 1
         try:
             yield
         finally:
+            self._expected -= 1
             timer.cancel()
 
     async def run(

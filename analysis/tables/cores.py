@@ -11,6 +11,7 @@ Result = TypeVar("Result")
 
 COUNT = min(len(os.sched_getaffinity(0)), 4)
 WORTH_IT = 50_000  # rows
+VAST = 12_000_000  # cells. Past this, memory matters more than time
 
 _pool = ThreadPoolExecutor(COUNT)
 

@@ -17,7 +17,7 @@ from analysis.tables.table import Table
 
 PRACTICE = b'name,amount,day,at\nA,"1,200.5",31/01/2024,2024-01-31T10:00:00+01:00\nB,7,,\n'
 # pandas maps a table of one batch without copying it. A larger one is not held twice to make it so.
-ONE_BATCH_CELLS, ONE_BATCH_BYTES, BATCH_CELLS = 12_000_000, 128 << 20, 500_000
+ONE_BATCH_BYTES, BATCH_CELLS = 128 << 20, 500_000
 ALIGNMENT = 64  # Arrow maps its columns in place
 
 
@@ -86,15 +86,17 @@ def _write(content: bytes | pa.Table, sink: BinaryIO) -> Span:
     if isinstance(content, bytes):
         sink.write(content)
     else:
-        schema = pa.schema(map(_as_pandas_holds_it, content.schema))
-        fits = (
-            content.num_rows * len(schema) <= ONE_BATCH_CELLS and content.nbytes < ONE_BATCH_BYTES
-        )
-        step = (ONE_BATCH_CELLS if fits else BATCH_CELLS) // len(schema) + 1
-        with pa.ipc.new_file(sink, schema) as writer:
-            for start_row in range(0, content.num_rows, step):
-                writer.write_table(content.slice(start_row, step).combine_chunks().cast(schema))
+        _write_table(content, sink)
     return Span(start=start, size=sink.tell() - start)
+
+
+def _write_table(table: pa.Table, sink: BinaryIO) -> None:
+    schema = pa.schema(map(_as_pandas_holds_it, table.schema))
+    fits = table.num_rows * len(schema) <= cores.VAST and table.nbytes < ONE_BATCH_BYTES
+    step = (cores.VAST if fits else BATCH_CELLS) // len(schema) + 1
+    with pa.ipc.new_file(sink, schema) as writer:
+        for start in range(0, table.num_rows, step):
+            writer.write_table(table.slice(start, step).combine_chunks().cast(schema))
 
 
 def _as_pandas_holds_it(field: pa.Field) -> pa.Field:

@@ -40,7 +40,6 @@ class Links:
         token, now = secrets.token_urlsafe(24), time.time()
         row = asdict(link) | {"token": digest(token), "expires": now + self.hours * 3600}
         with self.engine.begin() as db:
-            db.execute(links.delete().where(links.c.expires < now))
             db.execute(links.insert(), row)
         return f"{self.base_url}/{'upload' if link.purpose == 'upload' else 'download'}/{token}"
 

@@ -50,6 +50,7 @@ class Client:
         self.session = aiohttp.ClientSession(
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(total=20),
+            read_bufsize=1 << 20,  # each piece of a download costs a trip to a thread
             trust_env=peers.uses_proxy,
         )
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import chain, islice
 from statistics import mode
 from typing import BinaryIO
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 
 from analysis.results import Note, Problem
 from analysis.tables.cells import is_figure
-from analysis.tables.cores import spread
+from analysis.tables.cores import VAST, spread
 from analysis.tables.formats.dialect import (
     DECLARATION,
     Dialect,
@@ -63,8 +62,8 @@ def read(text: Text, max_columns: int) -> Sheet:
     is_open, ending = not blocks[-1].endswith(b"\n"), b"".join(list(blocks)[-2:])
     lines = sum(map(_line_breaks, blocks)) + is_open
     try:
-        parse = partial(_pieces, dialect=dialect, usual=usual, max_columns=max_columns)
-        parsed = spread(lambda run: list(parse(run)), _runs(blocks, dialect), lines)
+        how = dialect, usual, max_columns, lines * usual > VAST
+        parsed = spread(lambda run: list(_pieces(run, *how)), _runs(blocks, dialect), lines)
         grid = _joined(list(chain.from_iterable(parsed)))
     except pa.ArrowInvalid as error:
         _check_quotes(_prepared(text, text.start)[0], dialect)
@@ -101,7 +100,7 @@ def _runs(blocks: deque[bytes], dialect: Dialect) -> Iterator[deque[bytes]]:
 
 
 def _pieces(
-    blocks: deque[bytes], dialect: Dialect, usual: int, max_columns: int
+    blocks: deque[bytes], dialect: Dialect, usual: int, max_columns: int, is_vast: bool
 ) -> Iterator[Piece]:
     """Arrow parses the rows of the `usual` length, and hands back the others."""
     ragged: deque[tuple[int, str]] = deque()
@@ -124,7 +123,8 @@ def _pieces(
             lengths[list(others)] = [len(row) for row in rows]
             columns = _merged(columns, rows, list(others))
         yield columns, lengths
-        pa.default_memory_pool().release_unused()  # the allocator would keep what Arrow freed
+        if is_vast:
+            pa.default_memory_pool().release_unused()  # the allocator would keep what Arrow freed
 
 
 def _batches(

@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 from analysis.choices import COMMA, DAY_FIRST, MONTH_FIRST, ODD_CELLS_BLANK, POINT, YEAR_FIRST
 from analysis.results import Note
 from analysis.tables.cells import Reading, any_match, is_written, largest, text_of
-from analysis.tables.cores import spread
+from analysis.tables.cores import VAST, spread
 from analysis.tables.grid import Grid, Mask
 from analysis.tables.notes import Remark, by_kind, read_as
 from analysis.tables.values import words
 from analysis.tables.values.dates import within_calendar
 from analysis.tables.values.readings import StaysText, readings_of
 
-_ENOUGH, _MANY, _VAST = 5, 10_000, 12_000_000
+_ENOUGH = 5
 _ASSUMED = {
     POINT: "assumed_decimal_point",
     COMMA: "assumed_decimal_comma",
@@ -88,7 +88,7 @@ class Columns:
             self._take(i, choices, may_guess=True)
 
     def _take(self, i: int, choices: Collection[str], may_guess: bool) -> bool:
-        if len(self._grid) * len(self._names) > _VAST:
+        if is_vast := len(self._grid) * len(self._names) > VAST:
             pa.default_memory_pool().release_unused()  # the last column's cells
         try:
             readings = readings_of(self._grid.columns[i], self._names[i], choices)
@@ -101,10 +101,9 @@ class Columns:
             reading = self._choose(readings, text_of(self._grid.columns[i]))
         else:
             return False
-        self._grid.columns[i], self._remarks[i] = (
-            _narrow(within_calendar(reading.values)),
-            reading.remarks,
-        )
+        values = within_calendar(reading.values)
+        self._grid.columns[i] = _narrow(values) if is_vast else values
+        self._remarks[i] = reading.remarks
         self._units[i] = "".join(reading.units)
         self._text.remove(i)
         return True
@@ -141,7 +140,7 @@ class Columns:
 
 def _narrow(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Until they are written, or answers from 1 to 5 would take four times the file's size."""
-    if values.type != pa.int64() or len(values) < _MANY:
+    if values.type != pa.int64():
         return values
     most = int(largest(values))
     return values.cast(pa.from_numpy_dtype(np.min_scalar_type(-min(most + 1, 2**63))))
