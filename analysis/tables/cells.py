@@ -115,7 +115,7 @@ def is_empty(column: pa.ChunkedArray) -> bool:
 
 
 def any_match(cells: pa.ChunkedArray, pattern: str) -> bool:
-    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
+    return bool(len(cells) and pc.any(pc.match_substring_regex(cells, pattern)).as_py())
 
 
 def all_match(cells: pa.ChunkedArray, pattern: str) -> bool:

@@ -1,6 +1,10 @@
 """Code as models write it gives the right result, in both of the sandbox's modes."""
 
+import asyncio
+
 import pytest
+
+from analysis.sandbox.client import LONG_WAIT
 
 pytestmark = pytest.mark.mode("seccomp")
 in_both_modes = pytest.mark.mode("landlock", "seccomp")  # for what loads a module or a file late
@@ -149,3 +153,11 @@ async def test_other_encodings_load_confined(load, encoding):
         ("地域", "text"),
         ("売上", "integer"),
     ]
+
+
+@in_both_modes
+async def test_a_worker_that_has_warmed_up_keeps_nothing_of_that(runner, sales):
+    with runner.sandbox.expecting():
+        await asyncio.sleep(2 * LONG_WAIT)
+    outcome = await runner.execute("[df.units.sum(), plt.get_fignums(), 'rows' in dir()]", [sales])
+    assert (outcome.value, outcome.charts, outcome.used) == ([20, [], False], [], ["sales.csv"])

@@ -104,3 +104,17 @@ async def test_a_refusal_in_mid_file_does_not_wait_for_the_rest(load, fault, key
     rows = b"1000,2000\n"
     with pytest.raises(Problem, match=key):
         await load("a.csv", rows * 500_000 + fault + b"\n" + rows * 3_000_000)
+
+
+@in_both_modes
+async def test_a_file_that_is_read_on_several_cores_keeps_every_row_in_place(runner, tmp_path):
+    """Short rows lie in each stretch, and from the middle on, cells span lines."""
+
+    def line(n):
+        note = '"one\ntwo"' if n >= 60_000 and n % 1000 else "x" * 70
+        return f"{n},{'y' * 50}\n" if n % 9973 == 5 else f"{n},{'y' * 50},{note}\n"
+
+    (source := tmp_path / "source").write_text("n,pad,note\n" + "".join(map(line, range(130_000))))
+    file = await runner.load("big.csv", source, tmp_path / "target")
+    code = "[df.n.tolist() == list(range(130_000)), df.index[df.note.isna()].tolist()]"
+    assert (await runner.execute(code, [file])).value == [True, list(range(5, 130_000, 9973))]
