@@ -122,7 +122,8 @@ def _pieces(
             rows = [row[:max_columns] for row in rows]
             lengths[list(others)] = [len(row) for row in rows]
             columns = _merged(columns, rows, list(others))
-        yield columns, lengths
+        if count:
+            yield columns, lengths
         if is_vast:
             pa.default_memory_pool().release_unused()  # the allocator would keep what Arrow freed
 
