@@ -1,25 +1,21 @@
-"""One turn: a Message comes in, the conversation changes, and a Reply goes out."""
+"""One turn: a Message comes in, the conversation is changed and saved, and a Reply goes out."""
 
 import asyncio
 import logging
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 
 from analysis.model import Model
-from analysis.results import EARLIER, Dataset, Note, Problem, Progress, current, unwatched
+from analysis.results import Note, Problem, Progress, unwatched
 from analysis.runner import Runner
-from bot.conversation import access, accounts, adapting
+from bot.conversation import access, accounts
 from bot.conversation.accounts import UNLIMITED, Budget
 from bot.conversation.commands import command_in
-from bot.conversation.corrections import correction_in
 from bot.conversation.failures import cause_of
-from bot.conversation.files import described, example, take_in
 from bot.conversation.message import Message
 from bot.conversation.orders import Orders
 from bot.conversation.questions import Asking
-from bot.conversation.repeating import Repeating
-from bot.conversation.rereading import read_again
+from bot.conversation.responding import respond
 from bot.storage.conversation import Conversation
 from bot.storage.conversations import Store
 from bot.storage.patience import OUTAGE, Superseded, is_disk_full, patiently, through_outages
@@ -83,7 +79,7 @@ class Core:
         had = set(conversation.seen)
         try:
             with speaking(ENGLISH):  # what is worded here is for the model
-                await self._respond(message, orders, asking)
+                await respond(message, orders, asking, self.max_files)
         except Problem as problem:
             reply.problems.append(problem.note)
         if reply.is_by_model and self.model.is_local:
@@ -112,87 +108,6 @@ class Core:
         terms = [each.name for each in orders.terms.all()]
         spent = self.budget.spent(self.store.engine)
         return orders, Asking(*means, spent, terms, conversation, reply, progress)
-
-    async def _respond(self, message: Message, orders: Orders, asking: Asking) -> None:
-        conversation, reply = orders.conversation, orders.reply
-        if message.epoch not in (None, conversation.epoch):
-            raise Problem("old_button")
-        if _needs_tables(message, reply):
-            await self._fetch(message, conversation, reply)
-        if message.decision:
-            return await _decide(message, orders, asking)
-        if message.act == "adapt":
-            return await adapting.ask(message, orders, asking)
-        if message.act == "keep":
-            return await asyncio.to_thread(adapting.keep, orders)
-        if reply.command == "forget":
-            conversation.forget(each.ref for each in message.attachments)
-            return reply.said.append(Note.of("was_forgotten"))
-        new = await self._take_in(message, conversation, reply, asking.progress)
-        reply.files = described(new)
-        if reply.command.startswith("run "):
-            return await _repeat(message, orders, asking, new)
-        if reply.question:
-            await asking.ask(message)
-        else:
-            asking.read_ahead(new)
-            await asyncio.to_thread(orders.obey)
-        if new:
-            await asyncio.to_thread(orders.offer_analyses, new)
-
-    async def _fetch(self, message: Message, conversation: Conversation, reply: Reply) -> None:
-        originals = bool(message.attachments) or not reply.question
-        lost = await asyncio.to_thread(self.store.fetch, conversation, originals=originals)
-        again = {each.name for each in message.attachments if isinstance(each.content, Path)}
-        gone = {each.path for each in lost if each.name.removesuffix(EARLIER) in again}
-        if still := [each for each in lost if each.path not in gone]:
-            raise Problem("file_lost", file=still[-1].name)
-        conversation.datasets[:] = [x for x in conversation.datasets if x.path not in gone]
-
-    async def _take_in(
-        self, message: Message, conversation: Conversation, reply: Reply, progress: Progress
-    ) -> list[Dataset]:
-        """The files to show: those that are new, and one that was corrected."""
-        attachments = access.worth_telling(message, conversation.options, reply)
-        if reply.command == "example" and all(isinstance(x.content, Note) for x in attachments):
-            attachments += example(conversation, reply)
-        new = await take_in(attachments, conversation, reply, self.runner, self.max_files, progress)
-        if (correction := correction_in(reply.command)) and not reply.problems:
-            progress(Note.of("step_reading_again"))
-            new += await read_again(correction, conversation, reply, self.runner)
-        return current(new)
-
-
-def _needs_tables(message: Message, reply: Reply) -> bool:
-    if reply.command == "forget":
-        return False
-    runs = reply.question or message.decision or reply.command.startswith("run ")
-    return bool(runs or message.attachments or correction_in(reply.command))
-
-
-async def _decide(message: Message, orders: Orders, asking: Asking) -> None:
-    if not (asked := asking.settle(message)):
-        return
-    if not asked.saved:
-        await asking.resume(asked)
-    elif analysis := await asyncio.to_thread(orders.analyses.with_id, asked.saved):
-        await Repeating(asking, orders.analyses, asked).run(analysis, [], is_approved=True)
-    else:
-        raise Problem("analysis_changed")
-
-
-async def _repeat(message: Message, orders: Orders, asking: Asking, new: list[Dataset]) -> None:
-    name, reply = orders.reply.command.removeprefix("run "), orders.reply
-    if not (analysis := await asyncio.to_thread(orders.analysis_in, name)):
-        reply.problems.append(Note.of("no_such_analysis", name=name))
-        await asyncio.to_thread(orders.obey)
-    elif not reply.problems:  # or an older file would stand in for one that could not be read
-        reply.asker, reply.ideas = message.sender, []
-        new = new or [
-            x for x in current(orders.conversation.datasets) if name.endswith(f" {x.name}")
-        ]
-        asked = asking.question_of(replace(message, text=reply.command))
-        await Repeating(asking, orders.analyses, asked).run(analysis, new, is_approved=False)
 
 
 def blank_reply(message: Message) -> Reply:

@@ -10,7 +10,7 @@ from analysis.results import Note, Problem
 from bot import metrics
 from bot.conversation import approval
 from bot.conversation.core import Core, apology
-from bot.conversation.message import ATTACHMENTS
+from bot.conversation.message import ATTACHMENTS, Attachment
 from bot.storage import audit, erasing
 from bot.storage.cards import Cards
 from bot.storage.conversations import digest
@@ -88,22 +88,21 @@ class Turns:
         return "refused" if entry.refusal else reply.status
 
     async def _handle(self, entry: Entry, activity: Activity, slot: Slot) -> Reply:
-        message = to_repeat = activity.message([])
+        to_repeat = activity.message([])
         try:
-            if activity.decision and (
-                asked := await self._take_over_proposal(entry, activity, slot)
-            ):
-                to_repeat = replace(message, decision=None, text=asked)
+            if activity.decision and (asked := await self._take_proposal(entry, activity, slot)):
+                to_repeat = replace(to_repeat, decision=None, text=asked)
             if entry.refusal:
                 raise Problem(entry.refusal)
-            if not activity.decision and (
-                files := ATTACHMENTS.validate_json(entry.attachments or "")
-            ):
-                files = await asyncio.to_thread(self.inbox.at_hand, entry.key, files)
-                message = activity.message(files)
-            return await self.core.handle(message)
+            files = [] if activity.decision else await self._files(entry)
+            return await self.core.handle(activity.message(files))
         except Exception as error:
             return await self.core.after_failure(to_repeat, error)
+
+    async def _files(self, entry: Entry) -> list[Attachment]:
+        """If intake has failed, nobody knows whether there are any, and so this fails too."""
+        files = ATTACHMENTS.validate_json(entry.attachments or "")
+        return files and await asyncio.to_thread(self.inbox.at_hand, entry.key, files)
 
     async def _deliver(self, entry: Entry, activity: Activity, slot: Slot, reply: Reply) -> None:
         sending = [self.delivery.deliver(activity, slot, reply)]
@@ -118,7 +117,7 @@ class Turns:
                 note = partial(self.cards.note, entry.conversation, message=key)
                 await self.delivery.deliver(activity, replace(slot, card=card, remember=note), step)
 
-    async def _take_over_proposal(self, entry: Entry, activity: Activity, slot: Slot) -> str:
+    async def _take_proposal(self, entry: Entry, activity: Activity, slot: Slot) -> str:
         """The outcome of a decision replaces the card that asked for it. Returns the question.
 
         That card is known from our own records: a press could name any other.
