@@ -57,6 +57,7 @@ async def serve(settings: Settings, runner: Runner, port: int, playground: bool)
         listener = stack.enter_context(_bind(settings, playground, port))  # before any download
         core = await stack.enter_async_context(wiring.open_core(settings, runner, store))
         log.info("Generated code runs in the %s sandbox", runner.sandbox.mode)
+        core.read_ahead()
         replica = await stack.enter_async_context(_as_replica(settings, store, bool(peers)))
         await asyncio.to_thread(store.files.open)  # only now that no other needs the folder's files
 

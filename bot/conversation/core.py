@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from analysis.model import Model
+from analysis.prompts import opening
 from analysis.results import Note, Problem, Progress, unwatched
 from analysis.runner import Runner
 from bot.conversation import access, accounts
@@ -91,6 +92,12 @@ class Core:
         # Waiting here costs less than asking the model again.
         save = through_outages(asyncio.to_thread)
         await save(self.store.save, conversation, message.id, reply, happened)
+
+    def read_ahead(self) -> None:
+        """Half of a local model's first prompt is the same for every file."""
+        if (model := self.model).is_local:
+            manner = {"by_example": model.by_example, "hides_cells": model.hides_cells}
+            model.read_ahead(opening(self.cast.choose("")[1].voice, "", **manner))
 
     def open(self, key: str) -> tuple[Conversation, Persona]:
         """It blocks."""
