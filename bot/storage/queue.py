@@ -114,7 +114,7 @@ class Queue:
         metrics.observe(meter)
 
     async def _turn(self, key: str) -> None:
-        # In a task of its own: DBOS would keep an error's text, which may quote the message.
+        # In a task of our own, so that a stop can cancel it.
         task = self._turns[key] = asyncio.create_task(self._see_through(key))
         try:
             await task

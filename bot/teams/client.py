@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import aiohttp
 import stamina
+from cachetools import TTLCache
 from yarl import URL
 
 from bot.teams.pace import Pace
@@ -47,6 +48,7 @@ def address(base: str, *segments: str) -> str:
 class Client:
     def __init__(self, peers: Peers, replicas: Callable[[], int] = lambda: 1) -> None:
         self.peers, self._pace = peers, Pace(replicas)
+        self.groups: TTLCache[str, str] = TTLCache(10_000, ttl=24 * 3600)
         self.session = aiohttp.ClientSession(
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(total=20),

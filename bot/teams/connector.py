@@ -35,10 +35,12 @@ async def replace(client: Client, activity: Activity, posted: str, body: Json) -
 
 async def group_of_team(client: Client, activity: Activity) -> str:
     """The GUID by which Graph knows the team."""
+    if known := activity.team_group or client.groups.get(activity.team):
+        return known
     url = address(activity.service_url, "v3", "teams", activity.team)
     match await client.call("GET", url, CONNECTOR, also=[500]):
         case {"aadGroupId": str(group)} if group:
-            return group
+            return client.groups.setdefault(activity.team, group)
     raise Refused(0)
 
 

@@ -1,9 +1,7 @@
 """Who is served at all, and how often."""
 
 import asyncio
-from dataclasses import dataclass, field
-
-from cachetools import TTLCache
+from dataclasses import dataclass
 
 from analysis.results import Problem
 from bot.settings import Settings
@@ -21,7 +19,6 @@ class Gate:
     settings: Settings
     inbox: Inbox
     client: Client
-    _groups: TTLCache[str, str] = field(default_factory=lambda: TTLCache(10_000, ttl=24 * 3600))
 
     async def refusal(self, entry: Entry, activity: Activity) -> str | None:
         sent, let_in, waiting = await asyncio.to_thread(self.inbox.ahead_of, entry)
@@ -39,10 +36,6 @@ class Gate:
         teams, users = self.settings.allowed_teams, self.settings.allowed_users
         if not (teams or users) or entry.person in users or activity.team.casefold() in teams:
             return True
-        return bool(teams and activity.team) and (await self._group(activity)).casefold() in teams
-
-    async def _group(self, activity: Activity) -> str:
-        if not (group := activity.team_group or self._groups.get(activity.team)):
-            group = await connector.group_of_team(self.client, activity)
-            self._groups[activity.team] = group
-        return group
+        if not (teams and activity.team):
+            return False
+        return (await connector.group_of_team(self.client, activity)).casefold() in teams

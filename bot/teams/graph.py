@@ -56,7 +56,6 @@ class Graph:
         self._client = client
         self._url = url
         self._reading = Locks()
-        self._groups: TTLCache[str, str] = TTLCache(10_000, ttl=24 * 3600)
         self._folders: TTLCache[str, Folder] = TTLCache(10_000, ttl=600)
 
     async def posts(self, activity: Activity, *, with_root: bool) -> list[Post]:
@@ -121,9 +120,7 @@ class Graph:
     async def _channel(self, activity: Activity) -> list[str]:
         if not (activity.team_group or activity.team):
             raise Problem("graph_down")
-        if not (group := activity.team_group or self._groups.get(activity.team)):
-            group = await connector.group_of_team(self._client, activity)
-            self._groups[activity.team] = group
+        group = await connector.group_of_team(self._client, activity)
         return ["teams", group, "channels", activity.conversation.split()[0]]
 
     async def _get(self, kind: type[Kind], url: str, also: Collection[int] = ()) -> Kind:
