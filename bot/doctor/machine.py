@@ -3,7 +3,6 @@
 import difflib
 import os
 import shutil
-import tempfile
 from contextlib import suppress
 
 import dotenv
@@ -16,6 +15,7 @@ from bot.doctor.report import Report
 from bot.settings import ENV_FILE, Settings, variable
 from bot.storage import database as storage
 from bot.storage.conversations import Store
+from bot.storage.files import Files
 
 
 def spelling(report: Report) -> None:
@@ -47,8 +47,7 @@ def file_store(report: Report, settings: Settings) -> None:
     # Nothing is left behind: `serve` may run as another user.
     nearest = next(path for path in [folder, *folder.parents] if path.exists())
     try:
-        with tempfile.TemporaryFile(dir=nearest, buffering=0) as probe:
-            probe.write(b"probe")
+        Files(nearest).check()
     except OSError as error:
         raise Problem("store_refused", path=str(folder), why=str(error.strerror)) from None
     if settings.files_url:

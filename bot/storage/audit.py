@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
+from bot.storage.patience import A_DAY
 from bot.storage.schema import events
 
-DAY = 24 * 3600
 EXPORTED = ("at", "person", "action", "conversation", "turn", "tokens")
 
 
@@ -40,7 +40,9 @@ def record(engine: sa.Engine, event: Event) -> None:
 
 def tokens_today(engine: sa.Engine, **whose: str) -> int:
     """Since midnight UTC."""
-    today = sa.select(sa.func.sum(events.c.tokens)).where(events.c.at >= time.time() // DAY * DAY)
+    today = sa.select(sa.func.sum(events.c.tokens)).where(
+        events.c.at >= time.time() // A_DAY * A_DAY
+    )
     with engine.connect() as db:
         return int(db.scalar(today.filter_by(**whose)) or 0)
 

@@ -12,7 +12,7 @@ from obstore.exceptions import BaseError
 from obstore.store import from_url
 
 from analysis.results import Problem
-from bot.storage.files import Files
+from bot.storage.files import Files, written_whole
 
 log = logging.getLogger(__name__)
 
@@ -86,13 +86,8 @@ class Bucket(Files):
     def _download(self, path: Path) -> None:
         chunks = obstore.get(self._store, self._name(path))
         path.parent.mkdir(parents=True, exist_ok=True)
-        part = self.folder / f"part-{uuid.uuid4().hex}"  # half a file must never be read
-        try:
-            with part.open("wb") as file:
-                file.writelines(chunks)
-            part.replace(path)
-        finally:
-            part.unlink(missing_ok=True)
+        with written_whole(path, self.folder) as part, part.open("wb") as file:
+            file.writelines(chunks)
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()

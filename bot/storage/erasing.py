@@ -17,7 +17,7 @@ from bot.storage import audit, database
 from bot.storage.conversation import Conversation
 from bot.storage.conversations import Store
 from bot.storage.inbox import WAITS, WIPED
-from bot.storage.patience import Superseded
+from bot.storage.patience import A_DAY, Superseded
 from bot.storage.schema import conversations, events, feedback, inbox, links, shared
 
 EMPTYING = ("forgot", "expired", "removed", "erased")
@@ -26,7 +26,7 @@ NOBODY = {"by": "–", "member": ""}
 
 def expire(store: Store, days: float) -> None:
     busy = sa.select(inbox.c.conversation).where(WAITS)
-    is_idle = conversations.c.touched < time.time() - days * audit.DAY
+    is_idle = conversations.c.touched < time.time() - days * A_DAY
     idle = sa.select(conversations.c.key, conversations.c.revision).where(is_idle)
     with store.engine.begin() as db:
         db.execute(links.delete().where(links.c.expires < time.time()))

@@ -6,9 +6,20 @@ The sandbox maps files, so they always have a path here. With an object store it
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+
+@contextmanager
+def written_whole(target: Path, meanwhile_in: Path) -> Iterator[Path]:
+    """Where to write it, since half a file must never be read."""
+    part = meanwhile_in / f"part-{uuid.uuid4().hex}"
+    try:
+        yield part
+        part.replace(target)
+    finally:
+        part.unlink(missing_ok=True)
 
 
 class Files:

@@ -73,9 +73,7 @@ class Inbox:
     def begin(self, key: str) -> Entry | None:
         """Count one more try at its turn, unless it has had its reply."""
         trying = inbox.update().where(inbox.c.key == key, WAITS).values(tries=inbox.c.tries + 1)
-        with self.engine.begin() as db:
-            row = db.execute(trying.returning(*COLUMNS)).mappings().first()
-        return Entry(**row) if row else None
+        return self._changed(trying)
 
     def unfinished(self) -> list[Entry]:
         return self._select(WAITS)
@@ -86,9 +84,7 @@ class Inbox:
     def take_over(self, entry: Entry, replica: str) -> Entry | None:
         """None if another replica was quicker, or its intake has just ended."""
         still = inbox.update().filter_by(key=entry.key, intake_by=entry.intake_by)
-        with self.engine.begin() as db:
-            row = db.execute(still.values(intake_by=replica).returning(*COLUMNS)).mappings().first()
-        return Entry(**row) if row else None
+        return self._changed(still.values(intake_by=replica))
 
     def update(self, key: str, **values: str | None) -> None:
         with self.engine.begin() as db:
@@ -153,6 +149,11 @@ class Inbox:
         self.files.fetch([path := self.downloads(key) / attachment.content.name])
         content = path if path.exists() else Note.of("download_failed")
         return attachment.model_copy(update={"content": content})
+
+    def _changed(self, update: sa.Update) -> Entry | None:
+        with self.engine.begin() as db:
+            row = db.execute(update.returning(*COLUMNS)).mappings().first()
+        return Entry(**row) if row else None
 
     def _select(self, where: sa.ColumnElement[bool]) -> list[Entry]:
         with self.engine.connect() as db:

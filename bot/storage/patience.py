@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from errno import EDQUOT, ENOSPC
 from typing import ParamSpec, TypeVar
 
 import sqlalchemy as sa
 import stamina
 
 from analysis.results import Problem
+from analysis.sandbox import DISK_FULL
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -24,7 +24,7 @@ class Superseded(Exception):
 def is_disk_full(error: Exception) -> bool:
     cause = getattr(error, "orig", error)
     in_database = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
-    return in_database in ("SQLITE_FULL", "53100") or getattr(cause, "errno", 0) in (ENOSPC, EDQUOT)
+    return in_database in ("SQLITE_FULL", "53100") or getattr(cause, "errno", 0) in DISK_FULL
 
 
 def through_outages(
