@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 
+@cache  # each of a worker's jobs asks for it
 def start_arrow() -> None:
     """Start Arrow's one reading thread and one computing thread, by giving them work.
 

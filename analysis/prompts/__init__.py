@@ -27,6 +27,7 @@ def prompt(name: str, /, **values: str) -> str:
     return Template(_text(f"{name}.txt")).substitute(values)
 
 
+@cache
 def hidden_texts(section: str) -> dict[str, str]:
     """For a model from which cells are hidden."""
     texts: dict[str, str] = tomllib.loads(_text("hidden.toml"))[section]
