@@ -1,6 +1,5 @@
 """The sandbox's entry to this package: Arrow in, and a line of JSON for each batch of rows out."""
 
-import gc
 import json
 import mmap
 import os
@@ -10,12 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis import warming
+from analysis.export.order import APART, Column, Joined, Kind
 
-BATCH_CELLS = 50_000
+BATCH_CELLS = 200_000
+EMPTY = pa.LargeStringArray.from_buffers(1, pa.py_buffer(bytes(16)), pa.py_buffer(b""))[0]
 
 
 def preload(sealed: bool) -> None:
-    """Nothing here calls `pa.array`, which would load pandas."""
+    """Nothing here calls `pa.array` or `pa.scalar`, which would load pandas."""
 
 
 def prepare(sealed: bool) -> None:
@@ -24,7 +25,6 @@ def prepare(sealed: bool) -> None:
 
 def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
     """The files are the sink, the stored rows, and any table that they refer to."""
-    gc.disable()  # it would search millions of dates for cycles
     stored, *source = map(_table, files[1:], request["spans"])
     headings, columns = [], []
     for place in range(stored.num_columns - len(source)):
@@ -59,8 +59,26 @@ def _plainest(values: pa.ChunkedArray) -> pa.ChunkedArray:
     return values
 
 
-def _cells(values: pa.ChunkedArray, is_json: bool) -> list[Any]:
-    if pa.types.is_temporal(values.type):
-        return [each and [each] for each in values.cast(pa.string()).to_pylist()]
-    cells: list[Any] = values.to_pylist()
-    return [each and json.loads(each) for each in cells] if is_json else cells
+def _cells(values: pa.ChunkedArray, is_json: bool) -> Column:
+    if is_json:
+        return [each and json.loads(each) for each in values.to_pylist()]
+    if kind := _kind_of(values.type):
+        text = _joined(values.combine_chunks().cast(pa.large_string()))
+        if text.count(APART) == len(values):  # or a cell holds one
+            return Joined(kind=kind, text=text)
+    return list(values.to_pylist())
+
+
+def _kind_of(stored: pa.DataType) -> Kind | None:
+    if pa.types.is_integer(stored):
+        return "integer"
+    if pa.types.is_floating(stored):
+        return "number"
+    if pa.types.is_temporal(stored):
+        return "date"
+    return "text" if stored in (pa.string(), pa.large_string()) else None
+
+
+def _joined(texts: pa.LargeStringArray) -> str:
+    marked = pc.binary_replace_slice(pc.coalesce(texts, EMPTY), 0, 0, APART)
+    return str(marked.buffers()[-1], "utf-8")

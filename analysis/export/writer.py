@@ -8,21 +8,30 @@ import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from types import NoneType
-from typing import Any
 
-from analysis.export.order import Cells, Order, Value, batches_of
+from analysis.export.order import (
+    APART,
+    Cells,
+    Column,
+    Joined,
+    Order,
+    Value,
+    batches_of,
+    texts_of,
+    values_of,
+)
 
 # Spreadsheets skip spaces before a formula, and East Asian ones take the full-width signs too.
 # Where they expect semicolons they ignore our quotes, so a cell may also start inside the text.
 FORMULA = re.compile(r'^(?=[\t\r])|(?:^|(?<=[;\r\n]))(?=[\s"]{0,200}[=+\-@＝＋－＠])')
-# Quicker, and matches all that the other does once a line break is put before the text.
-SIGN = re.compile(r'[;\r\n][\s"=+\-@＝＋－＠]')
+# Quicker, and matches all that the other does in a text that follows APART.
+SIGN = re.compile(rf'[{APART};\r\n][\s"=+\-@＝＋－＠]')
+DIGITS = re.compile(rf"[{APART}0-9.-]*")
 
 
 def inert(text: str) -> str:
     """For a CSV file."""
-    return FORMULA.sub("'", text)
+    return FORMULA.sub("'", text) if SIGN.search(APART + text) else text
 
 
 def write_csv(cells: Cells, target: Path) -> None:
@@ -34,14 +43,19 @@ def write_csv(cells: Cells, target: Path) -> None:
             writer.writerows(zip(*map(_fields, columns), strict=True))
 
 
-def _fields(column: list[Any]) -> Iterable[object]:
+def _fields(column: Column) -> Iterable[object]:
     """A call for each cell would take most of the time, so most columns do without."""
-    kinds = set(map(type, column)) - {NoneType}
-    if kinds == {list}:
-        column, kinds = [each and str(each[0]) for each in column], {str}
-    if kinds == {str} and not SIGN.search("\n".join(["", *filter(None, column)])):
-        return column
-    return column if kinds <= {int} else map(_field, column)
+    if isinstance(column, dict) and _is_fit(column):
+        return texts_of(column)
+    return map(_field, values_of(column))
+
+
+def _is_fit(column: Joined) -> bool:
+    """To be written as it stands."""
+    text = column["text"]
+    if column["kind"] in ("integer", "number"):
+        return bool(DIGITS.fullmatch(text)) and f"-0{APART}" not in text + APART
+    return not SIGN.search(text)
 
 
 def _field(value: Value) -> object:

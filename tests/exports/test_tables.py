@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from datetime import datetime
 
 import openpyxl
@@ -9,7 +10,7 @@ import pytest
 from openpyxl.utils.escape import unescape
 
 from analysis.export import workbook
-from analysis.export.writer import inert
+from analysis.export.writer import inert, write_csv
 from analysis.results import Problem
 from bot.storage.schema import replies
 from tests.samples import BY_REGION_CODE, FILES
@@ -174,6 +175,30 @@ def test_rows_and_columns_past_excels_limits_go_on_in_further_sheets(tmp_path, m
         "T (3)": [("c",), (7,), (8,)],
         "T (4)": [("c",), (9,)],
     }
+
+
+async def test_numbers_are_written_plainly_and_no_character_parts_a_cell(talk):
+    code = """\
+x = df.units.head(3).to_numpy()
+pd.DataFrame({"zero": -0.0 * x, "large": x * 1e12, "gap": np.where(x > 2, x, np.nan),
+              "text": df.region.head(3) + chr(0) + df.region.head(3)})"""
+    answer = await talk.ask(code, files=FILES)
+    first, second = rows_in(await talk.get("table.csv"))[1:3]
+    region = answer.table.rows[0][3].split("\0")[0]
+    assert first == ["0", "3000000000000", "3", f"{region}\0{region}"] and second[2] == ""
+
+
+@pytest.mark.parametrize("kind", ["integer", "number", "date", "text"])
+def test_the_writer_trusts_no_column_to_be_of_its_kind(tmp_path, kind):
+    (tmp_path / "cells").write_text(json.dumps([{"kind": kind, "text": "\x001\0-A1"}]))
+    headings = [{"text": "a", "unit": "", "is_label": False}]
+    cells = {"headings": headings, "path": str(tmp_path / "cells"), "row_count": 2}
+    if kind in ("integer", "number"):
+        with pytest.raises(ValueError, match="A1"):
+            write_csv(cells, tmp_path / "t.csv")
+    else:
+        write_csv(cells, tmp_path / "t.csv")
+        assert (tmp_path / "t.csv").read_text("utf-8-sig").split() == ["a", "1", "'-A1"]
 
 
 def test_a_csv_is_safe_where_excel_splits_at_semicolons():
