@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 COUNT = min(len(os.sched_getaffinity(0)), 4)
-WORTH_IT = 50_000  # rows
+WORTH_IT = 200_000  # cells, or bytes of text
 VAST = 12_000_000  # cells. Past this, memory matters more than time
 
 _pool = ThreadPoolExecutor(COUNT)
@@ -22,6 +22,6 @@ def start() -> None:
     list(_pool.map(lambda _: together.wait(), range(COUNT)))
 
 
-def spread(work: Callable[[Item], Result], items: Iterable[Item], rows: int) -> Iterator[Result]:
-    """Like `map`, but for many rows it starts at once. The work must not spread any further."""
-    return _pool.map(work, items) if rows > WORTH_IT else map(work, items)
+def spread(work: Callable[[Item], Result], items: Iterable[Item], size: int) -> Iterator[Result]:
+    """Like `map`, but for large work it starts at once. The work must not spread any further."""
+    return _pool.map(work, items) if size > WORTH_IT else map(work, items)

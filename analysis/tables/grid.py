@@ -38,6 +38,10 @@ class Grid:
     def __len__(self) -> int:
         return len(self.numbers)
 
+    @property
+    def size(self) -> int:
+        return len(self) * len(self.columns)
+
     def rows(self, start: int, stop: int) -> list[Row]:
         lengths = self.lengths[start:stop]
         columns = self.columns[: lengths.max(initial=1)]

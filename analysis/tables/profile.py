@@ -19,7 +19,7 @@ SAMPLE = 20_000
 
 def columns_of(table: Table) -> Iterator[Column]:
     pairs = zip(table.rows.schema, table.rows.columns, strict=True)
-    return spread(lambda pair: _column(*pair), pairs, table.rows.num_rows)
+    return spread(lambda pair: _column(*pair), pairs, math.prod(table.rows.shape))
 
 
 def profile_of(

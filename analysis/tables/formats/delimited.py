@@ -23,11 +23,12 @@ from analysis.tables.formats.dialect import (
     first_lines,
 )
 from analysis.tables.formats.padding import unpadded
+from analysis.tables.formats.stretches import Stretch, Stretches
 from analysis.tables.formats.text import Text, as_file
 from analysis.tables.grid import Grid, Row, Sheet, check_width, extent
 
 _BLOCK_BYTES = 4 << 20  # Arrow needs a row to fit in a block
-_RUN_BLOCKS, _NARROW = 3, 100
+_NARROW = 100
 _WIDEST = 32_000  # with the empty columns that a spreadsheet may add
 
 Piece = tuple[list[pa.Array], NDArray[np.int16]]
@@ -51,31 +52,37 @@ def looks_like_table(start: bytes, *, alone: bool) -> bool:
 
 
 def read(text: Text, max_columns: int) -> Sheet:
+    def blocks() -> Iterable[bytes]:
+        return _prepared(text, text.start)[0]
+
     prepared, dialect = _prepared(text, text.start)
-    blocks = deque(filter(None, prepared))
-    rows = [row for row in islice(dialect.rows(blocks), 200) if "".join(row).strip()]
-    if not rows:
-        raise Problem("file_is_empty")
-    check_width(max(map(extent, rows)), max_columns)
-    if (usual := mode(map(len, rows))) > _WIDEST:
-        check_width(usual, max_columns)
-    is_open, ending = not blocks[-1].endswith(b"\n"), b"".join(list(blocks)[-2:])
-    lines = sum(map(_line_breaks, blocks)) + is_open
+    first = list(islice(rest := iter(prepared), 3))
+    usual = _usual_length(dialect.rows(first), max_columns)
+    stretches, size = Stretches(chain(first, rest), dialect), len(text.start)
     try:
-        how = dialect, usual, max_columns, lines * usual > VAST
-        parsed = spread(lambda run: list(_pieces(run, *how)), _runs(blocks, dialect), lines)
+        parsed = spread(lambda x: list(_pieces(x, dialect, usual, max_columns)), stretches, size)
         grid = _joined(list(chain.from_iterable(parsed)))
     except pa.ArrowInvalid as error:
-        _check_quotes(_prepared(text, text.start)[0], dialect)
+        _check_quotes(blocks(), dialect)
         raise Problem("row_too_large") from error
-    notes = []
-    if len(grid) == lines:  # then only the last line can have a quote open
-        _check_quotes([ending[ending.rfind(b"\n", 0, -1) + 1 :]], dialect, first=lines)
-    else:
-        _check_quotes(_prepared(text, text.start)[0], dialect)
-        notes = _rows_in_a_cell(_prepared(text, text.start)[0], dialect, usual)
-    open_row = len(grid) if is_open else 0
+    spans_lines = len(grid) != stretches.lines
+    if not stretches.are_well_quoted and spans_lines:
+        _check_quotes(blocks(), dialect)
+    elif not stretches.are_well_quoted:  # only the last line can have a quote open
+        _check_quotes([stretches.last_line], dialect, first=stretches.lines)
+    notes = _rows_in_a_cell(blocks(), dialect, usual) if spans_lines else []
+    open_row = len(grid) if stretches.is_open else 0
     return Sheet(grid, separator=dialect.separator, open_row=open_row, notes=notes)
+
+
+def _usual_length(rows: Iterator[Row], max_columns: int) -> int:
+    first = [row for row in islice(rows, 200) if "".join(row).strip()]
+    if not first:
+        raise Problem("file_is_empty")
+    check_width(max(map(extent, first)), max_columns)
+    if (usual := mode(map(len, first))) > _WIDEST:
+        check_width(usual, max_columns)
+    return usual
 
 
 def _prepared(blocks: Iterable[bytes], start: bytes) -> tuple[Iterable[bytes], Dialect]:
@@ -84,26 +91,10 @@ def _prepared(blocks: Iterable[bytes], start: bytes) -> tuple[Iterable[bytes], D
     return unpadded(blocks, start, dialect_of(start))
 
 
-def _line_breaks(block: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-
-
-def _runs(blocks: deque[bytes], dialect: Dialect) -> Iterator[deque[bytes]]:
-    """Stretches that can be parsed apart. After a quote, a line break may be inside a cell."""
-    run, is_quoted = deque[bytes](), False
-    while blocks:
-        run.append(blocks.popleft())
-        is_quoted = is_quoted or dialect.quote.encode() in run[-1]
-        if not blocks or (len(run) >= _RUN_BLOCKS and run[-1].endswith(b"\n") and not is_quoted):
-            yield run
-            run = deque()
-
-
-def _pieces(
-    blocks: deque[bytes], dialect: Dialect, usual: int, max_columns: int, is_vast: bool
-) -> Iterator[Piece]:
+def _pieces(stretch: Stretch, dialect: Dialect, usual: int, max_columns: int) -> Iterator[Piece]:
     """Arrow parses the rows of the `usual` length, and hands back the others."""
     ragged: deque[tuple[int, str]] = deque()
+    blocks = stretch.blocks
     trim = pc.ascii_trim_whitespace if all(map(bytes.isascii, blocks)) else pc.utf8_trim_whitespace
     text = as_file(blocks.popleft() for _ in range(len(blocks)))  # frees each as its cells come
     done = 0
@@ -124,7 +115,7 @@ def _pieces(
             columns = _merged(columns, rows, list(others))
         if count:
             yield columns, lengths
-        if is_vast:
+        if stretch.lines_so_far * usual > VAST:
             pa.default_memory_pool().release_unused()  # the allocator would keep what Arrow freed
 
 

@@ -54,7 +54,7 @@ class Columns:
     def finish(self) -> None:
         if len(self._grid) < self._rows or ODD_CELLS_BLANK in self._choices:
             self._convert(self._choices)
-        list(spread(self._tidy, self._text, len(self._grid)))
+        list(spread(self._tidy, self._text, self._grid.size))
 
     def copy_of(self, rows: Mask) -> pa.Table:
         columns = [column.filter(rows) for column in self._grid.columns]
@@ -83,12 +83,12 @@ class Columns:
     def _convert(self, choices: Collection[str]) -> None:
         """Ambiguous columns wait for the others' evidence, and are read again to save memory."""
         text, take = list(self._text), partial(self._take, choices=choices, may_guess=False)
-        taken = list(spread(take, text, len(self._grid)))
+        taken = list(spread(take, text, self._grid.size))
         for i in (i for i, is_taken in zip(text, taken, strict=True) if not is_taken):
             self._take(i, choices, may_guess=True)
 
     def _take(self, i: int, choices: Collection[str], may_guess: bool) -> bool:
-        if is_vast := len(self._grid) * len(self._names) > VAST:
+        if is_vast := self._grid.size > VAST:
             pa.default_memory_pool().release_unused()  # the last column's cells
         try:
             readings = readings_of(self._grid.columns[i], self._names[i], choices)

@@ -65,9 +65,9 @@ def readings_of(column: pa.ChunkedArray, name: str, choices: Collection[str]) ->
 
 def _likely_kind(text: pa.ChunkedArray) -> str:
     """Judged on cells from all over the column. Nothing converts until every cell is checked."""
-    kinds = Counter(map(kind_of, _spread(text)))
+    kinds = Counter(map(kind_of, _sample(text)))
     if not kinds.keys() - {"blank"}:
-        kinds = Counter(map(kind_of, _spread(text.filter(pc.invert(pc.is_in(text, _MISSING))))))
+        kinds = Counter(map(kind_of, _sample(text.filter(pc.invert(pc.is_in(text, _MISSING))))))
     del kinds["blank"]
     if not kinds:  # "NA" or "None" throughout may well be meant
         return "word" if any_match(text, r"^\pL") else "blank"
@@ -75,7 +75,7 @@ def _likely_kind(text: pa.ChunkedArray) -> str:
     return kinds.most_common(1)[0][0]
 
 
-def _spread(text: pa.ChunkedArray) -> list[str]:
+def _sample(text: pa.ChunkedArray) -> list[str]:
     return [text[i].as_py() for i in range(0, len(text), len(text) // _SAMPLE + 1)]
 
 
