@@ -62,6 +62,7 @@ def parse_options() -> argparse.Namespace:
     add("--conversations", 200, "for turns and idle; busy has a quarter as many", type=int)
     add("--limit", 180, "seconds for a question", type=float)
     add("--cache", CACHE, "for the peers' environments and the generated files", type=Path)
+    parser.add_argument("--warm", action="store_true", help="conversation follows another one")
     parser.add_argument("--scripted", action="store_true", help="try conversation with no model")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):

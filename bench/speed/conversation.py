@@ -1,5 +1,6 @@
 """A conversation of five questions: its model calls, its tokens, and its time with a real model."""
 
+import shutil
 import sys
 from contextlib import nullcontext
 from os.path import commonprefix
@@ -91,13 +92,13 @@ def with_the_real_model(stage):
         seconds, right = zip(*run, strict=True)
         stopped = sum(each >= stage.options.limit - 0.001 for each in seconds)
         rows.append([SYSTEMS[name].title, totals[name], sum(right), stopped, *seconds])
+    start = "after a question on another file" if stage.options.warm else "from an empty cache"
     numbers = [str(n + 1) for n in range(len(CONVERSATION))]
     yield markdown(["System", "Seconds", "Right", "Out of time", *numbers], rows)
     yield (
         f"One conversation each with {model.name if model else 'THE SCRIPTED MODEL'}, on "
-        f"{stage.options.rows[0]:,} rows, in a new process and from an empty prompt cache. "
-        f"A question that is stopped "
-        f"counts as {stage.options.limit:g} s. A reply is right if it holds the value anywhere."
+        f"{stage.options.rows[0]:,} rows, {start}. A question that is stopped counts as "
+        f"{stage.options.limit:g} s. A reply is right if it holds the value anywhere."
     )
 
 
@@ -109,6 +110,10 @@ def converse(stage, name, model):
         model.forget()
         settings |= model.settings
     with launch(stage, name, **settings) as system:
+        if stage.options.warm:  # as in a running service, whose fixed prompt is cached
+            other = shutil.copy(stage.file(200, "digits"), stage.new_folder() / "survey.csv")
+            stage.model.play(*SYSTEMS[name].replies(CONVERSATION[0]))
+            system.ask("What is the mean of q1?", other)
         for work in CONVERSATION:
             stage.model.play(*SYSTEMS[name].replies(work))
             answer = system.ask(work.question, next(files, None))
