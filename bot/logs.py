@@ -48,5 +48,8 @@ def _causes(error: BaseException | None) -> list[dict[str, object]]:
         frames = traceback.extract_tb(error.__traceback__)
         places = [f"{'/'.join(Path(x.filename).parts[-2:])}:{x.lineno} {x.name}" for x in frames]
         found.append({"type": type(error).__name__, "at": places})
-        error = error.__cause__ or error.__context__
+        if isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        else:
+            error = error.__cause__ or error.__context__
     return found

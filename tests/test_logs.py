@@ -27,6 +27,12 @@ def test_an_error_is_logged_by_class_and_place_without_its_text():
     assert "test_logs.py" in str(logged) and SECRET not in str(logged)
 
 
+def test_a_group_of_errors_leads_to_its_first():
+    group = ExceptionGroup(SECRET, [KeyError(SECRET)])
+    logged = line("bot.teams", "It failed", error=(ExceptionGroup, group, None))
+    assert [each["type"] for each in logged["error"]] == ["ExceptionGroup", "KeyError"]
+
+
 def test_a_librarys_values_are_left_out():
     for message in [("Bad request from %s", SECRET), (f"Lost: {SECRET}",), (f"Lost\n{SECRET}",)]:
         assert SECRET not in str(line("aiohttp.server", *message))

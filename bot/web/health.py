@@ -36,10 +36,10 @@ class Health:
 
     async def _first_failure(self) -> str:
         files = self._inbox.files
-        for failure, check in [
-            ("the data folder cannot be written", Files(files.folder).check),
-            ("the object store does not answer", files.check),
-        ]:
+        checks = {"the data folder cannot be written": Files(files.folder).check}
+        if files.are_copies:
+            checks["the object store does not answer"] = files.check
+        for failure, check in checks.items():
             try:
                 await asyncio.wait_for(asyncio.to_thread(check), PATIENCE_SECONDS)
             except (OSError, Problem):
