@@ -31,7 +31,11 @@ def export(settings: Settings, what: str, as_json: bool) -> None:
 
 def erase(settings: Settings, person: str, is_confirmed: bool) -> None:
     with database.explained():
-        erasure = Erasure(Store(_database(settings), wiring.files_of(settings)), person.casefold())
+        store = Store(_database(settings), wiring.files_of(settings))
+        # In the wrong folder it would delete no file, and leave nothing that leads to them.
+        if not (store.files.are_copies or (store.files.folder / "tables").exists()):
+            raise Problem("erase_without_files", path=str(store.files.folder))
+        erasure = Erasure(store, person.casefold())
         counts = erasure.counts()
         if is_confirmed:
             print(say("erase_done", **counts, alias=erasure.carry_out()))

@@ -6,9 +6,8 @@ import logging
 import os
 import socket
 import threading
-import uuid
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
 from aiohttp import web
@@ -18,16 +17,16 @@ from analysis.runner import Runner
 from bot import logs, signals, wiring
 from bot.chores import every
 from bot.conversation.core import Core
+from bot.heartbeat import as_replica
 from bot.settings import Settings
 from bot.storage import database, erasing
 from bot.storage.cards import Cards
-from bot.storage.conversations import Store, digest
+from bot.storage.conversations import Store
 from bot.storage.copies import Copies
 from bot.storage.inbox import Inbox
 from bot.storage.links import Links
-from bot.storage.patience import OUTAGE
 from bot.storage.queue import DRAIN_SECONDS, FrontEnd, Queue
-from bot.storage.replicas import Replica, alone_in
+from bot.storage.replicas import alone_in
 from bot.teams import endpoint, trust, uploads
 from bot.teams.attachments import Attachments
 from bot.teams.client import Client
@@ -58,8 +57,8 @@ async def serve(settings: Settings, runner: Runner, port: int, playground: bool)
         core = await stack.enter_async_context(wiring.open_core(settings, runner, store))
         log.info("Generated code runs in the %s sandbox", runner.sandbox.mode)
         core.read_ahead()
-        replica = await stack.enter_async_context(_as_replica(settings, store, bool(peers)))
-        await asyncio.to_thread(store.files.open)  # only now that no other needs the folder's files
+        joining = as_replica(store, settings.takeover_seconds, in_teams=bool(peers))
+        replica = await stack.enter_async_context(joining)
 
         inbox, copies = Inbox(store.engine, store.files), Copies(store)
         chat = Chat(core, inbox)
@@ -72,15 +71,7 @@ async def serve(settings: Settings, runner: Runner, port: int, playground: bool)
             fronts["teams"] = _teams(settings, core, inbox, client, links)
         queue = await stack.enter_async_context(Queue(inbox, replica, copies, fronts))
         health = Health(inbox, replica, runner.sandbox, settings.metrics_token)
-        expire = partial(asyncio.to_thread, erasing.expire, store, settings.retention_days)
-        for chore in [
-            every(1, "takeover", queue.take_over),
-            every(2, "copies", copies.tidy),
-            every(5, "health", health.look),
-            every(3600, "resends", queue.sweep),
-            every(3600, "retention", expire),
-        ]:
-            await stack.enter_async_context(chore)
+        await stack.enter_async_context(_chores(settings, store, queue, copies, health))
 
         downloads = Downloads(core, inbox, copies)
         app, page = web.Application(), Routes(chat, queue, downloads, settings.max_file_mb)
@@ -88,8 +79,8 @@ async def serve(settings: Settings, runner: Runner, port: int, playground: bool)
         if peers:
             app.router.add_post("/api/messages", endpoint.Endpoint(peers, queue).receive)
             limits = Limits(settings.max_files, settings.max_file_mb)
-            back = uploads.question_in, uploads.arrival
-            app.add_routes(Linked(links, downloads, inbox, queue, limits, *back).routes())
+            to_teams = uploads.question_in, uploads.arrival
+            app.add_routes(Linked(links, downloads, inbox, queue, limits, *to_teams).routes())
         if not settings.credentials:
             page.add_to(app)
         stop = _stop_signal()
@@ -117,25 +108,19 @@ def _teams(settings: Settings, core: Core, inbox: Inbox, client: Client, links: 
 
 
 @asynccontextmanager
-async def _as_replica(settings: Settings, store: Store, in_teams: bool) -> AsyncIterator[Replica]:
-    """A browser chat is told of changes only by its own process, so it has no equal."""
-    setup = digest(store.files.identity()) if in_teams else uuid.uuid4().hex
-    replica = Replica(store.engine, setup, settings.takeover_seconds)
-    with database.explained():
-        while not await asyncio.to_thread(replica.join):  # noqa: ASYNC110 (it is another process)
-            await asyncio.sleep(1)
-
-    async def beat() -> None:
-        if not await asyncio.to_thread(replica.beat):
-            log.error("Taken for dead after a long silence; stopping, as others have the turns")
-            os._exit(1)
-
-    try:
-        async with every(1, "heartbeat", beat):
-            yield replica
-    finally:
-        with suppress(*OUTAGE):
-            replica.leave()
+async def _chores(
+    settings: Settings, store: Store, queue: Queue, copies: Copies, health: Health
+) -> AsyncIterator[None]:
+    expire = partial(asyncio.to_thread, erasing.expire, store, settings.retention_days)
+    async with (
+        every(1, "takeover", queue.take_over),
+        every(2, "copies", copies.tidy),
+        every(5, "health", health.look),
+        every(60, "ended turns", queue.delete_ended),
+        every(3600, "resends", queue.sweep),
+        every(3600, "retention", expire),
+    ):
+        yield
 
 
 def _bind(settings: Settings, playground: bool, port: int) -> socket.socket:

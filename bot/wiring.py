@@ -12,7 +12,7 @@ from analysis.runner import EXECUTE, LOAD, Runner
 from analysis.sandbox.client import MB, Sandbox
 from analysis.sandbox.forks import library_holding
 from bot.settings import ENV_FILE, Settings
-from bot.storage.files import Files
+from bot.storage.files import DataFolder, Files
 from persona import Cast
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def data_folder(settings: Settings) -> Path:
 
 def files_of(settings: Settings) -> Files:
     if not settings.files_url:
-        return Files(settings.data_dir.resolve())
+        return DataFolder(settings.data_dir.resolve())
     from bot.storage.bucket import Bucket
 
     return Bucket(settings.data_dir.resolve(), settings.files_url)

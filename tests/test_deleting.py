@@ -7,6 +7,8 @@ import pytest
 from pydantic import SecretStr
 
 from analysis.results import Dataset, Problem
+from bot import admin
+from bot.settings import Settings
 from bot.storage import audit, bucket, erasing
 from bot.storage.conversations import Store
 from bot.storage.database import connect, migrate
@@ -47,6 +49,14 @@ def test_only_its_own_conversation_goes(way, store, objects, container):
     WAYS[way](store)
     assert list(objects.contents(container).values()) == [b"stays"]
     assert not store.reply_to("gone") and store.reply_to("stays")
+
+
+def test_erase_refuses_a_folder_that_the_bot_does_not_use(store, tmp_path):
+    url = SecretStr(store.engine.url.render_as_string(hide_password=False))
+    without_the_bucket = Settings.model_construct(data_dir=tmp_path, database_url=url)
+    with pytest.raises(Problem, match="erase_without_files"):
+        admin.erase(without_the_bucket, "gone", is_confirmed=True)
+    assert store.load("gone").datasets
 
 
 def test_nothing_counts_as_deleted_while_the_object_store_is_down(store, monkeypatch, tmp_path):

@@ -12,7 +12,7 @@ from obstore.exceptions import BaseError
 from obstore.store import from_url
 
 from analysis.results import Problem
-from bot.storage.files import Files, written_whole
+from bot.storage.files import PARTS, Files, written_whole
 
 log = logging.getLogger(__name__)
 
@@ -35,14 +35,16 @@ class Bucket(Files):
 
     def open(self) -> None:
         """Start with no copies, and move in what was stored before there was a bucket."""
-        super().clear(self.folder)
-        self.folder.mkdir()
+        self.folder.mkdir(exist_ok=True)
+        self._empty(self.folder)
         self.check()
-        with _explained():
-            for part in ("tables", "downloads"):
-                for path in self._data_folder.glob(f"{part}/*/*"):
+        for folder in (self._data_folder / part for part in PARTS):
+            with _explained():
+                for path in folder.glob("*/*"):
                     obstore.put(self._store, path.relative_to(self._data_folder).as_posix(), path)
-                super().clear(self._data_folder / part)
+            self._empty(folder)
+            with suppress(OSError):
+                folder.rmdir()
 
     def stored_in(self, folder: Path) -> set[str]:
         with _reaching():
@@ -82,6 +84,14 @@ class Bucket(Files):
         with _explained(), _reaching():
             obstore.put(self._store, probe := f"probe-{uuid.uuid4().hex}", b"probe")
             obstore.delete(self._store, probe)
+
+    def _empty(self, folder: Path) -> None:
+        """The folder itself may be a link or a mount."""
+        for path in list(folder.glob("*")):
+            if path.is_dir():
+                super().clear(path)
+            else:
+                path.unlink()
 
     def _download(self, path: Path) -> None:
         chunks = obstore.get(self._store, self._name(path))

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from bot.storage.audit import moment
 from bot.storage.conversations import Store, digest
+from bot.storage.database import upsert
 from bot.storage.schema import QUOTED, cards, feedback
 from cards import content
 from cards.wording import word
@@ -21,9 +22,7 @@ class Cards:
 
     def note(self, conversation: str, card: str, message: str) -> None:
         key = {"conversation": conversation, "card": card}
-        with self.store.engine.begin() as db:
-            db.execute(cards.delete().filter_by(**key))
-            db.execute(cards.insert(), key | {"message": message})
+        upsert(self.store.engine, cards, key, {"message": message})
 
     def showing(self, conversation: str, message: str) -> str | None:
         return self._find(cards.c.card, conversation=conversation, message=message)
@@ -33,10 +32,8 @@ class Cards:
         message = self._find(cards.c.message, conversation=conversation, card=card)
         row = {"given": time.time(), "reaction": reaction, "comment": comment}
         key = {"conversation": conversation, "card": card, "member": digest(member)}
-        row |= self._quoted(message)
-        with self.store.engine.begin() as db:
-            if not db.execute(feedback.update().filter_by(**key), row).rowcount:
-                db.execute(feedback.insert(), dict.fromkeys(QUOTED, "") | key | row)
+        blank = dict.fromkeys(QUOTED, "")
+        upsert(self.store.engine, feedback, key | blank, row | self._quoted(message))
 
     def _quoted(self, message: str | None) -> dict[str, str]:
         if not (reply := self.store.reply_to(message) if message else None):

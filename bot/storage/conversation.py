@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Iterable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -25,6 +26,15 @@ class Turn:
     """It is a step of a replay, and does not count towards the cap."""
 
 
+@dataclass(frozen=True)
+class Stored:
+    """What the database held of a conversation when it was loaded."""
+
+    revision: int
+    turns: int
+    files: list[dict[str, str]]
+
+
 @dataclass
 class Conversation:
     key: str
@@ -37,11 +47,12 @@ class Conversation:
     options: Options = field(default_factory=Options)
     waiting: list[Waiting] = field(default_factory=list)
     team: str = ""
-    revision: int | None = None
-    """As it was loaded, if it was stored at all. The rest is what has happened since."""
+    stored: Stored | None = None
+    """None for a new one. The fields below are what has happened since it was loaded."""
     is_reset: bool = False
     is_forgotten: bool = False
     made: list[Path] = field(default_factory=list)
+    publishing: dict[Path, Future[None]] = field(default_factory=dict)
 
     @property
     def used(self) -> int:
@@ -63,3 +74,7 @@ class Conversation:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.made.append(self.folder / f"{uuid.uuid4().hex}.arrow")
         return self.made[-1]
+
+    def new_files(self) -> set[Path]:
+        """Every file that this turn may have written."""
+        return {path.with_suffix(end) for path in self.made for end in (".arrow", ".original")}

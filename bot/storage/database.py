@@ -1,7 +1,9 @@
 """Open the database: SQLite in the data folder, or PostgreSQL."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,12 @@ from bot.storage.schema import conversations, metadata
 
 SQLITE_FILE = "sheetmate.db"
 MIGRATING = 0x5348_0001  # PostgreSQL's advisory locks are named by number
+# Connections past a pool's size would be opened anew for each use, just when the load is highest.
+POOL = {"pool_size": 15, "max_overflow": 0}
+POSTGRES_TIMEOUTS = {"connect_timeout": 10, "tcp_user_timeout": 15_000}
+# A replica that freezes must not keep its locks from the one that takes over.
+IDLE_TRANSACTION_SECONDS = 15
+SCRUB_SECONDS = 30
 
 
 def connect(folder: Path, url: SecretStr | None = None) -> sa.Engine:
@@ -23,17 +31,18 @@ def connect(folder: Path, url: SecretStr | None = None) -> sa.Engine:
     try:
         engine = sa.create_engine(
             address,
-            connect_args={"connect_timeout": 10, "tcp_user_timeout": 15_000},
+            connect_args=POSTGRES_TIMEOUTS,
             pool_pre_ping=True,
             hide_parameters=True,
+            **POOL,
         )
     except sa.exc.ArgumentError:
         raise Problem("database_refused", why="its address has a bad host or port") from None
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
-        """A replica that freezes must not keep its locks from the one that takes over."""
-        connection.execute("SET idle_in_transaction_session_timeout = '15s'")
+        limit = f"'{IDLE_TRANSACTION_SECONDS}s'"
+        connection.execute(f"SET idle_in_transaction_session_timeout = {limit}")
         connection.commit()
 
     return engine
@@ -59,16 +68,31 @@ def rehearse(engine: sa.Engine) -> None:
 
 
 def open_temporary(folder: Path) -> sa.Engine:
-    engine = _sqlite(folder)
+    engine = _sqlite(folder, synchronous="OFF")
     metadata.create_all(engine)
     return engine
 
 
 def scrub(engine: sa.Engine) -> None:
     """Deleted text lingers in SQLite's write-ahead log until that is emptied."""
-    if is_sqlite(engine):
+    deadline = time.monotonic() + SCRUB_SECONDS
+    while is_sqlite(engine) and time.monotonic() < deadline:
         with engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        if not is_busy:
+            return
+        time.sleep(0.05)  # SQLite waits for readers and writers, but not for another checkpoint
+
+
+def upsert(
+    engine: sa.Engine, table: sa.Table, row: Mapping[str, object], changes: Mapping[str, object]
+) -> None:
+    """Insert `row` with `changes`, or make only those to the row that has its key."""
+    insert = import_module(f"sqlalchemy.dialects.{engine.dialect.name}").insert(table)
+    update = {name: insert.excluded[name] for name in changes}
+    either = insert.on_conflict_do_update(index_elements=table.primary_key, set_=update)
+    with engine.begin() as db:
+        db.execute(either, {**row, **changes})
 
 
 def is_sqlite(engine: sa.Engine) -> bool:
@@ -100,12 +124,13 @@ def _upgrade(connection: sa.Connection) -> None:
         raise Problem("database_newer") from None
 
 
-def _sqlite(folder: Path) -> sa.Engine:
+def _sqlite(folder: Path, synchronous: str = "FULL") -> sa.Engine:
     url = sa.URL.create("sqlite", database=str(folder / SQLITE_FILE))
-    engine = sa.create_engine(url, connect_args={"timeout": 30}, hide_parameters=True)
+    engine = sa.create_engine(url, connect_args={"timeout": 30}, hide_parameters=True, **POOL)
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
+        connection.execute(f"PRAGMA synchronous={synchronous}")
         for pragma in ("journal_mode=WAL", "secure_delete=ON", "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
 

@@ -8,10 +8,12 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
 
+from bot.storage.database import IDLE_TRANSACTION_SECONDS, POSTGRES_TIMEOUTS
 from bot.storage.inbox import Entry
 
 QUEUE, PREFIX = "turns", "turn-"
@@ -31,10 +33,15 @@ class Engine:
         self._workflow = workflow
 
     async def start(self, database: sa.URL, replica: str) -> None:
+        options: dict[str, Any] = {"connect_args": dict(POSTGRES_TIMEOUTS)}
+        if database.get_backend_name() == "sqlite":
+            options = {"pool_pre_ping": False}  # nothing can cut its connections
         DBOS(
             config={
                 "name": "sheetmate",
                 "system_database_url": database.render_as_string(hide_password=False),
+                "db_engine_kwargs": options,
+                "sys_db_idle_transaction_timeout_sec": IDLE_TRANSACTION_SECONDS,
                 "serializer": DBOSPortableJSONSerializer(),  # the default is pickle
                 "application_version": "1",  # by default an upgrade strands waiting turns
                 "executor_id": replica,
@@ -78,5 +85,9 @@ class Engine:
     async def requeue(self, key: str) -> None:
         await DBOS.resume_workflow_async(PREFIX + key)
 
-    async def forget(self, keys: list[str]) -> None:
-        await DBOS.delete_workflows_async([PREFIX + key for key in keys])
+    async def delete_ended(self) -> None:
+        """On SQLite, `begun` walks every workflow that is stored."""
+        while ended := await DBOS.list_workflows_async(
+            status=["SUCCESS", "ERROR"], name="turn", limit=200, load_input=False, load_output=False
+        ):
+            await DBOS.delete_workflows_async([each.workflow_id for each in ended])

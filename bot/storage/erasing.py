@@ -32,7 +32,8 @@ def expire(store: Store, days: float) -> None:
         db.execute(links.delete().where(links.c.expires < time.time()))
         found = db.execute(idle.where(conversations.c.key.not_in(busy))).all()
     for key, revision in found:
-        if (conversation := store.load(key)).revision == revision:
+        conversation = store.load(key)
+        if conversation.stored and conversation.stored.revision == revision:
             conversation.seen.clear()  # who comes back to a thread may mean its first post's file
             with suppress(Superseded):  # it is in use again, or another replica was quicker
                 _empty(store, conversation, audit.Event("expired", key))
@@ -67,13 +68,15 @@ class Erasure:
 
     def counts(self) -> dict[str, int]:
         with self.store.engine.connect() as db:
-            if not any(
+            # No person is on record for the browser chat, or for what happens unasked.
+            if not self.person or not any(
                 db.execute(each.select().filter_by(person=self.person).limit(1)).first()
                 for each in (events, inbox)
             ):
                 raise Problem("erase_nobody", person=self.person)
+            waiting = sa.select(inbox.c.conversation).where(WAITS).filter_by(person=self.person)
             return {
-                "conversations": len(self._conversations(db)),
+                "conversations": len(self._conversations(db).union(db.scalars(waiting))),
                 "ratings": len(db.execute(feedback.select().where(self._rated)).all()),
                 "shared": len(self._shared(db)),
             }

@@ -3,12 +3,16 @@
 The sandbox maps files, so they always have a path here. With an object store it is only a copy.
 """
 
+import errno
+import os
 import shutil
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+PARTS = ("tables", "downloads")
 
 
 @contextmanager
@@ -23,7 +27,7 @@ def written_whole(target: Path, meanwhile_in: Path) -> Iterator[Path]:
 
 
 class Files:
-    """The folder holds the only copy."""
+    """A temporary folder, whose files need not outlast the process."""
 
     are_copies = False
 
@@ -45,7 +49,7 @@ class Files:
         return {x.name for x in self.downloads("").glob("*") if x.stat().st_mtime < moment}
 
     def publish(self, paths: Iterable[Path]) -> None:
-        """After this, every replica can fetch them."""
+        """After this, the database may name them: they last, and every replica can fetch them."""
 
     def fetch(self, paths: Iterable[Path]) -> None:
         """One that is stored nowhere stays missing."""
@@ -55,8 +59,9 @@ class Files:
             path.unlink(missing_ok=True)
 
     def clear(self, folder: Path) -> None:
-        with suppress(FileNotFoundError):
-            shutil.rmtree(folder)
+        while folder.exists():  # rmtree gives up at a file that someone else has just deleted
+            with suppress(FileNotFoundError):
+                shutil.rmtree(folder)
 
     def check(self) -> None:
         """Raises OSError or Problem unless a file can be stored."""
@@ -65,6 +70,38 @@ class Files:
 
     def identity(self) -> str:
         """The same for replicas that see the same files, wherever those are mounted."""
-        with suppress(FileExistsError), (self.folder / "id").open("x") as mark:
-            mark.write(uuid.uuid4().hex)
-        return (self.folder / "id").read_text()
+        with (self.folder / "id").open("a") as mark:
+            if not mark.tell():  # of replicas that start together, the first to write counts
+                mark.write(uuid.uuid4().hex)
+        return (self.folder / "id").read_text()[:32]
+
+
+class DataFolder(Files):
+    """It holds the only copy, so what the database says of it must outlast a power cut."""
+
+    def open(self) -> None:
+        for part in PARTS:
+            (self.folder / part).mkdir(exist_ok=True)
+        _flush(self.folder)
+
+    def publish(self, paths: Iterable[Path]) -> None:
+        paths = list(paths)
+        # A new file, or a new folder, is found only through the folder above it.
+        for each in [*paths, *{folder for path in paths for folder in path.parents[:2]}]:
+            _flush(each)
+
+    def clear(self, folder: Path) -> None:
+        if folder.exists():
+            super().clear(folder)
+            _flush(folder.parent)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if not (error.errno == errno.EINVAL and path.is_dir()):  # some shares flush no folders
+            raise
+    finally:
+        os.close(descriptor)

@@ -3,6 +3,7 @@
 Their text lives here and not in the queue's own tables, so that it can be wiped on delivery.
 """
 
+import logging
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,10 +12,12 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from analysis.results import Note
+from analysis.results import Note, Problem
 from bot.conversation.message import Attachment
 from bot.storage.files import Files
 from bot.storage.schema import inbox
+
+log = logging.getLogger(__name__)
 
 ECHO_SECONDS, STRAY_SECONDS = 10, 3600
 WIPED = dict.fromkeys(["payload", "attachments", "intake_by"])
@@ -79,7 +82,7 @@ class Inbox:
         return self._select(WAITS)
 
     def not_taken_in(self) -> list[Entry]:
-        return self._select(inbox.c.intake_by >= "")  # this form uses the index
+        return self._select(inbox.c.intake_by >= "")  # unlike IS NOT NULL, it uses the index
 
     def take_over(self, entry: Entry, replica: str) -> Entry | None:
         """None if another replica was quicker, or its intake has just ended."""
@@ -90,10 +93,15 @@ class Inbox:
         with self.engine.begin() as db:
             db.execute(inbox.update().where(inbox.c.key == key, WAITS), values)
 
-    def drop_files(self, entry: Entry) -> None:
+    def finish(self, entry: Entry) -> None:
+        """Wipe a message that has had its reply, and its files."""
         folder = self.downloads(entry.key)
-        if folder.exists() or entry.attachments not in (None, "[]"):
-            self.files.clear(folder)
+        try:
+            if folder.exists() or entry.attachments not in (None, "[]"):
+                self.files.clear(folder)
+        except (OSError, Problem):
+            log.exception("The message's files are left for later")
+        self.update(entry.key, **WIPED)
 
     def drop_strays(self) -> None:
         """Delete the uploads that a crash cut off before their message was stored."""
@@ -124,14 +132,9 @@ class Inbox:
             count, oldest = db.execute(waiting).one()
         return count, time.time() - oldest if oldest else 0
 
-    def finished_before(self, moment: float) -> list[str]:
-        old = sa.select(inbox.c.key).where(~WAITS, inbox.c.received < moment)
-        with self.engine.connect() as db:
-            return list(db.scalars(old))
-
-    def delete(self, keys: list[str]) -> None:
+    def delete_finished(self, before: float) -> None:
         with self.engine.begin() as db:
-            db.execute(inbox.delete().where(inbox.c.key.in_(keys)))
+            db.execute(inbox.delete().where(~WAITS, inbox.c.received < before))
 
     def downloads(self, key: str) -> Path:
         return self.files.downloads(key)
@@ -156,6 +159,8 @@ class Inbox:
         return Entry(**row) if row else None
 
     def _select(self, where: sa.ColumnElement[bool]) -> list[Entry]:
+        query = sa.select(*COLUMNS).where(where)
         with self.engine.connect() as db:
-            rows = db.execute(sa.select(*COLUMNS).where(where).order_by(inbox.c.position))
-            return [Entry(**row) for row in rows.mappings()]
+            entries = [Entry(**row) for row in db.execute(query).mappings()]
+        # Asked for this order, SQLite would walk the whole table and use no index.
+        return sorted(entries, key=lambda entry: entry.position)

@@ -13,7 +13,8 @@ from analysis.sandbox import DISK_FULL
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-OUTAGE = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
+# To psycopg, a database that is read-only, as in a failover, is an internal error.
+OUTAGE = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError, sa.exc.TimeoutError)
 A_WHILE, A_DAY = 45, 24 * 3600
 
 

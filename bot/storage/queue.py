@@ -6,6 +6,7 @@ After a crash either may run again, on any replica, so both must be safe to repe
 import asyncio
 import logging
 import time
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +18,7 @@ from bot import metrics
 from bot.locks import Locks
 from bot.storage.copies import Copies
 from bot.storage.engine import Engine
-from bot.storage.inbox import WIPED, Arrival, Entry, Inbox
+from bot.storage.inbox import Arrival, Entry, Inbox
 from bot.storage.patience import A_DAY, OUTAGE, Superseded, patiently
 from bot.storage.replicas import Replica
 
@@ -72,30 +73,38 @@ class Queue:
 
     async def take_over(self) -> None:
         """What dead replicas left, and what a failure to write has left idle here."""
-        me, begun = self._replica.id, await self._engine.begun()
+        begun = await self._engine.begun()
         entries = await asyncio.to_thread(self._inbox.not_taken_in)
         owners = {*begun, *(entry.intake_by or "" for entry in entries)}
         dead = await asyncio.to_thread(self._replica.dead_among, owners)
         for entry in entries:
-            async with self._arriving[entry.conversation]:
-                is_idle = entry.intake_by in (me, *dead) and entry.key not in self._intakes
-                if is_idle and (mine := await asyncio.to_thread(self._inbox.take_over, entry, me)):
-                    await self._start(mine)
+            if entry.intake_by in (self._replica.id, *dead):
+                await self._restart_intake(entry)
         if left := dead & begun.keys():
             log.info("Taking over %d turns", sum(len(begun[each]) for each in left))
             await self._engine.recover(left)
-        # Idle at two looks running, since DBOS records a turn's start and end beside it.
-        before, self._stalled = self._stalled, begun.get(me, set()) - self._turns.keys()
-        for key in before & self._stalled - self._turns.keys():
-            await self._engine.requeue(key)
+        await self._requeue_stalled(begun.get(self._replica.id, set()))
+
+    async def delete_ended(self) -> None:
+        await self._engine.delete_ended()
 
     async def sweep(self) -> None:
         """A message is remembered for a day, to catch resends."""
-        old = await asyncio.to_thread(self._inbox.finished_before, time.time() - A_DAY)
-        for start in range(0, len(old), 200):
-            await self._engine.forget(keys := old[start : start + 200])
-            await asyncio.to_thread(self._inbox.delete, keys)
+        await asyncio.to_thread(self._inbox.delete_finished, time.time() - A_DAY)
         await asyncio.to_thread(self._inbox.drop_strays)
+
+    async def _restart_intake(self, entry: Entry) -> None:
+        async with self._arriving[entry.conversation]:
+            if entry.key in self._intakes:
+                return
+            if mine := await asyncio.to_thread(self._inbox.take_over, entry, self._replica.id):
+                await self._start(mine)
+
+    async def _requeue_stalled(self, begun_here: set[str]) -> None:
+        """Those that are idle at two looks running: DBOS records a turn's ends apart from it."""
+        before, self._stalled = self._stalled, begun_here - self._turns.keys()
+        for key in before & self._stalled:
+            await self._engine.requeue(key)
 
     async def _start(self, entry: Entry) -> None:
         await self._engine.enqueue(entry)  # first, so that one that is taken in is always queued
@@ -122,37 +131,35 @@ class Queue:
             self._turns.pop(key, None)
 
     async def _see_through(self, key: str) -> None:
+        tokens = Counter[str]()
         while entry := await self._taken_in(key):
             with suppress(Superseded, *OUTAGE):
-                await self._answer(entry)
-                return await self._finish(entry)
+                await self._answer(entry, tokens)
+                return await patiently(self._inbox.finish, entry)
             await asyncio.sleep(entry.tries / 2)
-
-    async def _finish(self, entry: Entry) -> None:
-        try:
-            await asyncio.to_thread(self._inbox.drop_files, entry)
-        except (OSError, Problem):
-            log.exception("The message's files are left for later")
-        await patiently(self._inbox.update, entry.key, **WIPED)
 
     async def _taken_in(self, key: str) -> Entry | None:
         """None if it has had its reply."""
+        if intake := self._intakes.get(key):
+            await asyncio.wait([intake])
         entry = await patiently(self._inbox.begin, key)
         while entry and entry.intake_by is not None:
-            intake = self._intakes.get(key)
-            await (asyncio.wait([intake]) if intake else asyncio.sleep(0.05))
+            await asyncio.sleep(0.05)  # it is on another replica, or waits to be taken over
             entry = await patiently(self._inbox.get, key)
         if entry and entry.tries > MOST_TRIES:  # it may be what brings its replicas down
             return replace(entry, refusal=entry.refusal or "unexpected")
         return entry if entry and entry.payload else None
 
-    async def _answer(self, entry: Entry) -> None:
+    async def _answer(self, entry: Entry, tokens: Counter[str]) -> None:
+        """`tokens` gathers those of the tries that were not saved, which count as well."""
         with metering(entry.key, entry.person) as meter:
+            meter.tokens.update(tokens)
             meter.seconds["queue"] = time.time() - entry.received
             try:
                 async with self._copies.holding(entry.conversation):
                     outcome = await self._fronts[entry.front_end].answer(entry)
             except (Superseded, *OUTAGE):
+                tokens |= meter.tokens
                 raise
             except Exception:
                 log.exception("The reply could not be delivered")

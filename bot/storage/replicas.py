@@ -3,6 +3,7 @@
 No clocks are compared, and time in which the database was out of reach counts against nobody.
 """
 
+import math
 import time
 import uuid
 from collections.abc import Iterator
@@ -31,7 +32,7 @@ class Replica:
         self._engine = engine.execution_options(isolation_level="AUTOCOMMIT")
         self._setup, self._patience = setup, takeover_seconds
         self._heard: dict[str, tuple[int, float]] = {}
-        self._last_beat = 0.0
+        self._last_beat = self._last_look = -math.inf
 
     @property
     def is_beating(self) -> bool:
@@ -52,8 +53,6 @@ class Replica:
 
     def beat(self) -> bool:
         """False if the others have taken it for dead."""
-        if not self.is_beating:
-            self._heard.clear()
         mine = replicas.update().where(replicas.c.id == self.id)
         with self._engine.begin() as db:
             if not db.execute(mine.values(beats=replicas.c.beats + 1)).rowcount:
@@ -77,13 +76,15 @@ class Replica:
     def _look(self, db: sa.Connection) -> list[Any]:
         """The living, once the silent are struck off."""
         rows, now, heard = db.execute(replicas.select()).all(), time.monotonic(), {}
+        if now - self._last_look > FRESH_SECONDS:  # what held this one up may have held them too
+            self._heard.clear()
         for row in rows:
             beats, since = self._heard.get(row.id, (None, now))
             if row.beats != beats or now - since < self._patience:
                 heard[row.id] = row.beats, since if row.beats == beats else now
             else:
                 db.execute(replicas.delete().filter_by(id=row.id, beats=row.beats))
-        self._heard = heard
+        self._heard, self._last_look = heard, now
         return [row for row in rows if row.id in heard]
 
 

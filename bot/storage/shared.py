@@ -4,7 +4,6 @@ Its threads run side by side, so each thing is written by itself.
 """
 
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Generic, TypeVar
@@ -14,6 +13,7 @@ import sqlalchemy as sa
 from analysis.data import Data
 from bot.replay.plan import Plan
 from bot.storage.conversations import digest
+from bot.storage.database import upsert
 from bot.storage.schema import shared
 
 
@@ -60,12 +60,8 @@ class Shelf(Generic[Kind]):
 
     def put(self, thing: Kind) -> None:
         """In the place of one of its name."""
-        key, row = self._where(name=_key(thing.name)), {"contents": thing.model_dump_json()}
-        with suppress(sa.exc.IntegrityError), self.engine.begin() as db:
-            db.execute(shared.insert(), key | row | {"team": self.team, "added": time.time()})
-            return
-        with self.engine.begin() as db:
-            db.execute(shared.update().filter_by(**key), row)
+        row = {**self._where(name=_key(thing.name)), "team": self.team, "added": time.time()}
+        upsert(self.engine, shared, row, {"contents": thing.model_dump_json()})
 
     def delete(self, thing: Kind) -> None:
         with self.engine.begin() as db:

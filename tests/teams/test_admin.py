@@ -217,5 +217,6 @@ def test_idle_conversations_and_old_messages_are_deleted(cloud, bot):
     bot.start()
     wait_for(lambda: not stray.exists())
     wait_for(lambda: b"idle-cell" not in bot.stored() and not query(bot, "SELECT * FROM inbox"))
-    assert query(bot, "SELECT * FROM workflow_status") == [] and b"recent-cell" in bot.stored()
+    wait_for(lambda: not query(bot, "SELECT * FROM workflow_status"))
+    assert b"recent-cell" in bot.stored()
     assert "no file" in idle.ask("files").text and "April" in idle.ask("terms").text
