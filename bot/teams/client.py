@@ -1,9 +1,13 @@
 """Requests to Microsoft's services: one session, the right token, and retries."""
 
+import json
+import random
 from collections.abc import Callable, Collection
 from contextlib import nullcontext
+from functools import partial
 from typing import Any, Self
 from urllib.parse import quote
+from urllib.request import getproxies
 
 import aiohttp
 import stamina
@@ -15,7 +19,8 @@ from bot.teams.trust import Peers
 
 CONNECTOR, GRAPH = "https://api.botframework.com", "https://graph.microsoft.com"
 TRANSIENT = frozenset({412, 429, 502, 503, 504})
-LONGEST_WAIT = 60
+MOST_FAILURES = 5
+LONGEST_WAIT, JITTER = 60, 0.25  # seconds
 
 
 class Refused(Exception):
@@ -24,21 +29,33 @@ class Refused(Exception):
     def __init__(self, status: int, retry_after: str = "") -> None:
         super().__init__(f"status {status}" if status else "no answer")
         self.status = status
-        self.retry_after = retry_after
+        self.retry_after = int(retry_after) if retry_after.isdecimal() else 0
 
     def wait(self, also: Collection[int] = ()) -> bool | float:
         """For stamina: False to give up, True to back off, or the seconds that were asked for."""
         if self.status and self.status not in TRANSIENT and self.status not in also:
             return False
-        asked = self.retry_after.isdecimal() and int(self.retry_after)
-        return float(min(asked, LONGEST_WAIT)) if asked else True
+        if not self.retry_after:
+            return True
+        # stamina adds no jitter to this, and those who were told together would return together.
+        return min(self.retry_after, LONGEST_WAIT) + random.uniform(0, JITTER)
 
 
 def retries(also: Collection[int] = ()) -> Any:
-    def wait(error: BaseException) -> bool | float:
-        return isinstance(error, Refused) and error.wait(also)
+    """Being told to wait one's turn is no failure, so only the time limit ends that."""
+    failures = 0
 
-    return stamina.retry_context(wait, attempts=5, timeout=120, wait_initial=0.25, wait_jitter=0.25)
+    def wait(error: BaseException) -> bool | float:
+        nonlocal failures
+        if not isinstance(error, Refused):
+            return False
+        if not (error.status == 429 and error.retry_after):
+            failures += 1
+        return failures < MOST_FAILURES and error.wait(also)
+
+    return stamina.retry_context(
+        wait, attempts=None, timeout=120, wait_initial=0.25, wait_jitter=JITTER
+    )
 
 
 def address(base: str, *segments: str) -> str:
@@ -52,8 +69,11 @@ class Client:
         self.session = aiohttp.ClientSession(
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(total=20),
-            read_bufsize=1 << 20,  # each piece of a download costs a trip to a thread
-            trust_env=peers.uses_proxy,
+            read_bufsize=1 << 20,  # a download goes on while its last piece is written
+            # Escaped, a Japanese or Korean letter would take six times its share of a card's limit.
+            json_serialize=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+            # Looking at the environment costs each request a trip to a thread.
+            trust_env=peers.uses_proxy and "https" in getproxies(),
         )
 
     async def __aenter__(self) -> Self:

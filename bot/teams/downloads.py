@@ -1,5 +1,7 @@
 """Stream a file from SharePoint to disk, checking every address and counting every byte."""
 
+import asyncio
+from collections.abc import AsyncIterator
 from pathlib import Path
 
 import aiohttp
@@ -70,4 +72,13 @@ async def _follow(
 
 async def _save(response: aiohttp.ClientResponse, target: Path, limit_mb: int) -> None:
     check_size(response.content_length or 0, limit_mb)
-    await spool(response.content.iter_chunked(MB), target, limit_mb)
+    await spool(_megabytes(response.content), target, limit_mb)
+
+
+async def _megabytes(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
+    """Each piece costs a trip to a thread, and the network's own can be a few KB."""
+    try:
+        while True:
+            yield await stream.readexactly(MB)
+    except asyncio.IncompleteReadError as end:  # a download that is cut off raises another error
+        yield end.partial

@@ -55,15 +55,16 @@ class Graph:
     def __init__(self, client: Client, url: str) -> None:
         self._client = client
         self._url = url
+        # Graph allows one read a second in each channel or chat, so they wait for one another.
         self._reading = Locks()
         self._folders: TTLCache[str, Folder] = TTLCache(10_000, ttl=600)
 
     async def posts(self, activity: Activity, *, with_root: bool) -> list[Post]:
         """The activity's own post, after the first post of its thread if that is wanted."""
-        place, root = activity.conversation.split()
+        (chat, root), place = activity.conversation.split(), activity.place_key
         in_channel = activity.conversation.conversation_type == "channel"
         try:
-            base = await self._channel(activity) if in_channel else ["chats", place]
+            base = await self._channel(activity) if in_channel else ["chats", chat]
             if root in ("", activity.id):
                 return [await self._post(place, [*base, "messages", activity.id], fresh=True)]
             thread = [*base, "messages", root]
@@ -76,6 +77,9 @@ class Graph:
             raise Problem("message_permission", permission=permission) from refused
 
     async def item(self, activity: Activity, post: Post, file: Reference) -> Item:
+        known = self._folders.get(activity.place_key)
+        if known and not _below(known.web_url, file):  # the channel may have been renamed
+            self._folders.pop(activity.place_key, None)
         try:
             folder = await self.folder(activity, post)
             path = path_under(folder.web_url, file)
@@ -91,9 +95,12 @@ class Graph:
     async def folder(self, activity: Activity, post: Post) -> Folder:
         if activity.conversation.conversation_type != "channel":
             return await self._own_drive(activity, post)
+        if known := self._folders.get(place := activity.place_key):
+            return known
         url = address(self._url, *await self._channel(activity), "filesFolder")
-        if not (folder := self._folders.get(url)):
-            folder = self._folders[url] = await self._get(Folder, url)
+        async with self._reading[place]:
+            if not (folder := self._folders.get(place)):  # another file may have been quicker
+                folder = self._folders[place] = await self._get(Folder, url)
         return folder
 
     async def _root(self, place: str, path: list[str]) -> list[Post]:
@@ -105,7 +112,7 @@ class Graph:
         return []
 
     async def _post(self, place: str, path: list[str], *, fresh: bool) -> Post:
-        # Graph allows one read a second in each channel, and learns of a new post a little late.
+        """Graph learns of a fresh post a little late."""
         async with self._reading[place]:
             return await self._get(Post, address(self._url, *path), also=[404] if fresh else [])
 
@@ -131,6 +138,12 @@ class Graph:
 
 def path_under(folder_url: str, file: Reference) -> list[str]:
     """The file's path below the folder. Raises Problem if it could lie anywhere else."""
+    if below := _below(folder_url, file):
+        return below
+    raise Problem("file_elsewhere")
+
+
+def _below(folder_url: str, file: Reference) -> list[str] | None:
     folder = [unquote(part).casefold() for part in folder_url.rstrip("/").split("/")]
     raw = file.content_url.split("/")
     decoded = [unquote(part) for part in raw]
@@ -139,4 +152,4 @@ def path_under(folder_url: str, file: Reference) -> list[str]:
         above, below = parts[: len(folder)], parts[len(folder) :]
         if [part.casefold() for part in above] == folder and below and all(map(is_plain, below)):
             return below
-    raise Problem("file_elsewhere")
+    return None

@@ -4,6 +4,7 @@ import re
 from typing import Any, Protocol
 
 from aiohttp import web
+from cachetools import TTLCache
 from yarl import URL
 
 from analysis.results import Problem
@@ -47,6 +48,8 @@ class Tenant:
     def __init__(self, settings: Settings) -> None:
         self.identity = identity.of_bot(settings)
         self._tenant_id = str(settings.tenant_id)
+        # The credential renews a token five minutes early, but is only reached through a thread.
+        self._tokens: TTLCache[str, str] = TTLCache(100, ttl=60)
         self._signatures = Signatures(str(settings.app_id), Keys())
         if not self.may_call(URL(settings.graph_url)):
             why = "it must start with https://"
@@ -65,7 +68,9 @@ class Tenant:
         return url.scheme == "https" and bool(SHAREPOINT.fullmatch(url.raw_authority))
 
     async def token(self, resource: str) -> str:
-        return await self.identity.token(resource)
+        if not (token := self._tokens.get(resource)):
+            token = self._tokens[resource] = await self.identity.token(resource)
+        return token
 
 
 class Playground:
@@ -95,6 +100,6 @@ def _tenants(activity: dict[str, Any]) -> set[str]:
     match activity:
         case {"channelData": {"channel": {"type": "shared"}}} if found:
             pass
-        case {"channelData": {"tenant": {"id": str(tenant)}}}:
+        case {"channelData": {"tenant": {"id": str(tenant)}}}:  # the sender's
             found.add(tenant.lower())
     return found

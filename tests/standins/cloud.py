@@ -99,7 +99,7 @@ class Cloud:
     def clear(self):
         for log in (self.calls, self.faults, self.violations):
             log.clear()
-        for service in (self.identity, self.connector, self.model, self.hub):
+        for service in (self.identity, self.connector, self.graph, self.model, self.hub):
             service.clear()
         self.ingress = self.mishap = None
 

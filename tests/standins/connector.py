@@ -3,7 +3,6 @@
 import base64
 import io
 import itertools
-import json
 import math
 import re
 import time
@@ -19,6 +18,14 @@ LARGEST = 100_000  # bytes of UTF-16, without images
 # Sends in so many seconds. Posts and updates both count, and a channel's threads count together.
 CHAT_LIMITS = ((7, 1), (8, 2), (60, 30), (1800, 3600))
 TENANT_LIMITS = ((50, 1),)
+# Those of version 1.5 that Teams draws on phones too. Any other can blank the card there.
+ELEMENTS = {
+    *["AdaptiveCard", "Container", "ColumnSet", "Column", "ActionSet", "FactSet", "ImageSet"],
+    *["Table", "TableRow", "TableCell", "TextBlock", "RichTextBlock", "TextRun", "Image"],
+    *(f"Input.{each}" for each in ["Text", "Number", "Date", "Time", "Toggle", "ChoiceSet"]),
+    *(f"Action.{each}" for each in ["Submit", "Execute", "OpenUrl", "ShowCard"]),
+    "Action.ToggleVisibility",
+}
 
 
 @dataclass
@@ -82,7 +89,8 @@ class Connector:
 
     async def _team(self, request):
         self._authorise(request)
-        team = request.match_info["team"]
+        if (team := request.match_info["team"]) not in self.teams:
+            raise web.HTTPNotFound
         return web.json_response({"id": team, "aadGroupId": self.teams[team]})
 
     def _authorise(self, request):
@@ -92,7 +100,7 @@ class Connector:
         self._authorise(request)
         activity, at = await request.json(), time.monotonic()
         self._count(request.match_info["conversation"].partition(";")[0], at)
-        return activity, self._card(activity), at
+        return activity, self._card(activity, await request.text()), at
 
     def _count(self, chat, now):
         logs = [(self._chat_sends[chat], CHAT_LIMITS), (self._tenant_sends, TENANT_LIMITS)]
@@ -108,14 +116,15 @@ class Connector:
         for sends, _ in logs:
             sends.append(now)
 
-    def _card(self, activity):
+    def _card(self, activity, text):
+        """Its size is that of the text as it was sent, the strictest way to read the limit."""
         (attachment,) = activity["attachments"]
         assert activity["type"] == "message"
         assert not activity.get("text"), "text beside a card splits the message"
         assert attachment["contentType"] == "application/vnd.microsoft.card.adaptive"
         assert attachment["content"]["version"] == "1.5"
         assert len(activity.get("entities", [])) <= 1, "multiple root message entities"
-        text = json.dumps(activity, ensure_ascii=False)
+        _check_elements(attachment["content"])
         size = len(DATA_URI.sub("", text).encode("utf-16"))
         assert size < LARGEST, "MessageSizeTooBig"
         if size >= self.largest:
@@ -123,3 +132,14 @@ class Connector:
         for png in map(base64.b64decode, DATA_URI.findall(text)):
             assert len(png) < 1 << 20 and max(Image.open(io.BytesIO(png)).size) <= 1024
         return attachment["content"]
+
+
+def _check_elements(node):
+    if isinstance(node, dict):
+        assert node.get("type", "Column") in ELEMENTS, f"phones do not draw {node['type']}"
+        assert len(node.get("actions", [])) <= 6, "more than six actions in a row"
+        assert node.get("style") not in ("positive", "destructive"), "Teams has no such style"
+        assert "isEnabled" not in node, "Teams cannot disable a button"
+        node = [value for key, value in node.items() if key not in ("data", "msteams")]
+    for child in node if isinstance(node, list) else []:
+        _check_elements(child)

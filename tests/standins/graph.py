@@ -1,5 +1,8 @@
 """Microsoft Graph's messages and drives, and the SharePoint downloads that they lead to."""
 
+import math
+import re
+import time
 import uuid
 from urllib.parse import unquote
 
@@ -7,6 +10,7 @@ from aiohttp import web
 
 # Re-encoding an address would change these escapes.
 SIGNATURE = "tempauth=v1.signed%2Fcanary%3A%7E"
+PLACE = re.compile(r"/(?:teams/[^/]+/channels|chats)/([^/]+)")
 
 
 class Graph:
@@ -15,6 +19,12 @@ class Graph:
         """JSON by decoded path below /v1.0."""
         self._contents = {}
         self._identity = identity
+        self.clear()
+
+    def clear(self):
+        self.between_reads = 0
+        """Seconds, in one channel or chat. Graph's own 1 would add as much to every question."""
+        self._last_read = {}
 
     def routes(self):
         return [
@@ -31,9 +41,16 @@ class Graph:
         self._identity.require(request, "graph.microsoft.com", "https://graph.microsoft.com")
         assert not request.query_string and " " not in request.raw_path
         path = unquote(request.raw_path).removeprefix("/v1.0")
+        if place := PLACE.match(path):
+            self._count(place[1], time.monotonic())
         if path not in self.resources:
             return web.json_response({"error": {"code": "NotFound"}}, status=404)
         return web.json_response(self.resources[path])
+
+    def _count(self, place, now):
+        if (wait := self._last_read.get(place, -math.inf) + self.between_reads - now) > 0:
+            raise web.HTTPTooManyRequests(headers={"Retry-After": str(math.ceil(wait))})
+        self._last_read[place] = now
 
     async def _download(self, request):
         content, signed = self._contents[request.query["UniqueId"]]

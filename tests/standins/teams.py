@@ -217,6 +217,12 @@ class Thread(GroupChat):
             "parentReference": {"driveId": drive},
         }
 
+    def rename(self, name):
+        """The channel's folder keeps its id, and takes the new name."""
+        self.folder_url = f"{self.folder_url.rpartition('/')[0]}/{name}"
+        folder = self.cloud.graph.resources[f"{self._channel}/filesFolder"]
+        folder["webUrl"] = quote(self.folder_url, safe=":/")
+
     def sibling(self):
         """Another thread of the same channel."""
         other = copy.copy(self)

@@ -5,7 +5,9 @@ import subprocess
 from contextlib import closing, suppress
 
 import pytest
+import stamina
 
+from bot.teams.client import Refused, retries
 from tests.samples import BY_MONTH, BY_REGION, FILES, TOTAL
 from tests.standins.cloud import wait_for
 from tests.standins.model import Held, python
@@ -82,6 +84,24 @@ def test_a_card_that_is_still_too_large_gets_smaller(chat, cloud, model):
     whole = chat.ask("list?", FILES)
     cloud.fail(PUT, 413, times=1)
     assert 1 < len(chat.ask("list?").rows) < len(whole.rows)
+
+
+def test_a_long_answer_in_japanese_fits(chat, model):
+    model.will_say(python("pd.DataFrame({f'列{n}': ['売上' * 40] * 20 for n in range(4)})"))
+    assert len(chat.ask("list?", FILES).rows) > 10
+
+
+async def test_being_told_to_wait_uses_up_no_try():
+    async def tries(*refusals):
+        left = list(refusals)
+        with suppress(Refused), stamina.set_testing(True, attempts=99, cap=True):
+            async for attempt in retries():
+                with attempt:
+                    raise left.pop(0)
+        return len(refusals) - len(left)
+
+    assert await tries(*[Refused(429, "1")] * 9, Refused(403)) == 10
+    assert await tries(*[Refused(429)] * 9) == await tries(*[Refused(503, "1")] * 9) == 5
 
 
 def test_try_again_brings_the_file_that_could_not_be_fetched(thread, chat, cloud, model):

@@ -141,6 +141,24 @@ def test_graph_is_waited_for_when_it_throttles_or_lags(thread, cloud):
     assert second.at - throttled.at >= 1
 
 
+def test_files_come_at_graphs_own_rate_and_their_folder_is_asked_for_once(thread, cloud):
+    cloud.graph.between_reads = 1
+    card = thread.ask("", dict.fromkeys(["a.csv", "b.csv", "c.csv"], SALES))
+    assert card.text.count("6 rows") == 3
+    assert len(cloud.called("filesFolder")) <= 2  # the first may come too soon after the post
+
+
+def test_a_renamed_channels_files_are_read_at_once(thread):
+    thread.ask("", FILES)
+    thread.rename("Plans")
+    assert "6 rows" in thread.ask("", {"more.csv": SALES}).text
+
+
+def test_a_download_that_is_cut_off_is_not_taken_for_the_file(chat, cloud):
+    cloud.fail(DOWNLOAD, 0, times=1, applied=True)
+    assert "6 rows" in chat.ask("", FILES).text and len(cloud.called(DOWNLOAD)) == 2
+
+
 def test_the_team_its_folder_and_tokens_are_looked_up_once(thread, cloud):
     thread.ask("", FILES)
     cloud.calls.clear()
