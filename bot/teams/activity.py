@@ -7,6 +7,7 @@ import html
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from functools import cached_property
 from typing import Any
 
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
@@ -69,11 +70,11 @@ class Activity(Wire):
         """What a reply answers. A press is no message in the thread; its card is."""
         return "" if self.is_install else (self.press and self.reply_to_id) or self.id
 
-    @property
+    @cached_property
     def key(self) -> str:
         return digest(self.conversation_key, self.id)
 
-    @property
+    @cached_property
     def place_key(self) -> str:
         """The channel or chat, whichever thread it is."""
         thread = self.conversation.model_copy(update={"id": self.place})
@@ -102,13 +103,10 @@ class Activity(Wire):
     @property
     def team_left(self) -> str:
         """For a removal. The app leaves a private or shared channel by itself."""
-        is_alone = self.event == "channelMemberRemoved" or self.channel_type in (
-            "private",
-            "shared",
-        )
-        return "" if is_alone else self.team
+        is_apart = self.channel_type in ("private", "shared")
+        return "" if is_apart or self.event == "channelMemberRemoved" else self.team
 
-    @property
+    @cached_property
     def rating(self) -> Rating | None:
         is_feedback = (self.type, self.name) == ("invoke", "message/submitAction")
         return valid(Rating, self.value) if is_feedback and self.reply_to_id else None
@@ -117,7 +115,7 @@ class Activity(Wire):
     def decision(self) -> Decision | None:
         return self.press.action if self.press and self.press.action != "ask" else None
 
-    @property
+    @cached_property
     def press(self) -> Press | None:
         return valid(Press, self.value) if self.value and self.type == "message" else None
 
@@ -129,7 +127,7 @@ class Activity(Wire):
             return self.press is not None
         return self.conversation.conversation_type == "personal" or bool(self._bot_mentions())
 
-    @property
+    @cached_property
     def words(self) -> str:
         """What the person said to the bot, by typing or by pressing a button."""
         if press := self.press:

@@ -13,7 +13,7 @@ import stamina
 from analysis.meter import meter
 from analysis.results import Note, Problem
 from bot.conversation.core import apology
-from bot.storage.links import Link, Links
+from bot.storage.links import Link, Links, Purpose
 from bot.storage.patience import A_DAY, patiently
 from bot.teams import connector, uploads
 from bot.teams.activity import Activity
@@ -32,12 +32,15 @@ MAY_PASS = (401, 408, *range(500, 600))
 
 @dataclass
 class Slot:
-    """The working card that a reply is to replace."""
+    """Where the reply to an activity goes: the working card that it is to replace."""
 
-    working: Json
+    activity: Activity
     card: str | None
+    """Its id, once it has been posted."""
+    working: Callable[[], Json]
+    """Lays it out. By a message's turn it is usually there already."""
     remember: Callable[[str], None]
-    """It blocks."""
+    """Stores its id. It blocks."""
 
 
 @dataclass(frozen=True)
@@ -45,71 +48,69 @@ class Delivery:
     client: Client
     links: Links
 
-    async def show_working(self, activity: Activity, slot: Slot) -> None:
+    async def show_working(self, slot: Slot) -> None:
         """If this fails, the reply has another go."""
         try:
-            if slot.card:
-                await self._replace(activity, slot.card, connector.message(slot.working))
-            else:
-                await self._post(activity, slot)
+            await (self._replace(slot, _working(slot)) if slot.card else self._post(slot))
         except (Refused, Problem) as error:
             log.warning("No working card: %s", error)
 
-    async def greet(self, activity: Activity, reply: Reply) -> None:
-        await connector.post(self.client, activity, connector.message(reply_card(reply)))
-
-    async def deliver(self, activity: Activity, slot: Slot, reply: Reply) -> None:
+    async def deliver(self, slot: Slot, reply: Reply) -> None:
         """Outlast an outage: the conversation's later replies could not be sent either."""
-        addresses = await asyncio.to_thread(self._addresses, activity, reply)
+        addresses = await self._addresses(slot.activity, reply)
         async for attempt in stamina.retry_context(
             _may_pass, attempts=None, timeout=A_DAY, wait_initial=1, wait_max=30
         ):
             with attempt:
-                await self._first_taken(activity, slot, _versions(activity, reply, addresses))
+                await self._send_first_taken(slot, _versions(slot.activity, reply, addresses))
 
-    async def _first_taken(self, activity: Activity, slot: Slot, bodies: Iterator[Json]) -> None:
-        body = next(bodies)
-        while True:
-            card = slot.card or await self._post(activity, slot)
+    async def _send_first_taken(self, slot: Slot, versions: Iterator[Json]) -> None:
+        if not slot.card:
+            await self._post(slot)
+        for body in versions:
             try:
-                return await self._replace_or_renew(activity, slot, card, body)
+                return await self._replace_or_renew(slot, body)
             except Refused as refused:
                 log.warning("A card was refused: %s", refused)
                 if refused.status == BROKEN:  # if even this fails, no card is to blame
-                    await self._replace(activity, card, connector.message(slot.working))
-                if not (refused.status in (*BAD_CARD, BROKEN) and (body := next(bodies, {}))):
+                    await self._replace(slot, _working(slot))
+                elif refused.status not in BAD_CARD:
                     raise
+                last = refused
+        raise last
 
-    async def _replace_or_renew(
-        self, activity: Activity, slot: Slot, card: str, body: Json
-    ) -> None:
+    async def _replace_or_renew(self, slot: Slot, body: Json) -> None:
         try:
-            await self._replace(activity, card, body)
+            await self._replace(slot, body)
         except Refused as refused:
             if refused.status != 404:  # a team's owner can delete the working card
                 raise
-            await self._replace(activity, await self._post(activity, slot), body)
+            await self._post(slot)
+            await self._replace(slot, body)
 
-    async def _post(self, activity: Activity, slot: Slot) -> str:
-        slot.card = await connector.post(self.client, activity, connector.message(slot.working))
+    async def _post(self, slot: Slot) -> None:
+        slot.card = await connector.post(self.client, slot.activity, _working(slot))
         await patiently(slot.remember, slot.card)
-        return slot.card
 
-    async def _replace(self, activity: Activity, card: str, body: Json) -> None:
-        await connector.replace(self.client, activity, card, body)
+    async def _replace(self, slot: Slot, body: Json) -> None:
+        assert slot.card
+        await connector.replace(self.client, slot.activity, slot.card, body)
 
-    def _addresses(self, activity: Activity, reply: Reply) -> Addresses:
-        key, message = activity.conversation_key, reply.downloads_of or activity.key
-        whose, download, upload = (reply.language, meter().person), "", ""
+    async def _addresses(self, activity: Activity, reply: Reply) -> Addresses:
+        async def link(purpose: Purpose, about: str) -> str:
+            new = Link(purpose, activity.conversation_key, about, reply.language, meter().person)
+            return await asyncio.to_thread(self.links.make, new)
+
+        message, download, upload = reply.downloads_of or activity.key, "", ""
         if downloads.offered(reply):
-            is_report = reply.command == "report"
-            download = self.links.make(
-                Link("report" if is_report else "answer", key, message, *whose)
-            )
+            download = await link("report" if reply.command == "report" else "answer", message)
         if "upload_page" in reply.offers:
-            about = uploads.return_address(activity, reply)
-            upload = self.links.make(Link("upload", key, about, *whose))
+            upload = await link("upload", uploads.return_address(activity, reply))
         return Addresses(download, upload, message, self.links.hours)
+
+
+def _working(slot: Slot) -> Json:
+    return connector.message(slot.working())
 
 
 def _may_pass(error: BaseException) -> bool | float:

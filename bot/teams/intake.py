@@ -16,6 +16,7 @@ from bot.teams.attachments import Attachments
 from bot.teams.delivery import Delivery, Slot
 from bot.teams.gate import DROPPED, Gate
 from cards.adaptive import working_card
+from cards.elements import Json
 from persona import Persona
 
 
@@ -29,26 +30,28 @@ class Intake:
     _posting: Locks = field(default_factory=Locks)
 
     async def take(self, entry: Entry, activity: Activity) -> None:
+        # The lock keeps a conversation's cards in the order of its messages.
         async with asyncio.TaskGroup() as tasks, self._posting[entry.conversation]:
-            # The lock keeps a conversation's cards in the order of its messages.
-            conversation, persona = await asyncio.to_thread(self.core.open, entry.conversation)
             if refusal := entry.refusal or await self.gate.refusal(entry, activity):
                 await asyncio.to_thread(self.inbox.update, entry.key, refusal=refusal)
             if activity.type != "message" or activity.decision or refusal == DROPPED:
                 return
+            conversation, persona = await asyncio.to_thread(self.core.open, entry.conversation)
             if not (refusal or entry.attachments):
                 tasks.create_task(self._fetch(entry, activity, conversation))
             if not entry.placeholder:
-                await self.delivery.show_working(activity, self.slot(entry, activity, persona))
+                await self.delivery.show_working(self.slot(entry, activity, persona))
 
-    def slot(self, entry: Entry, activity: Activity, persona: Persona) -> Slot:
-        question = "" if command_in(activity.words) else activity.words
-        line = persona.lines(activity.language).working
-        return Slot(
-            working_card(question, activity.sender.name, line, activity.language),
-            entry.placeholder,
-            lambda card: self.inbox.update(entry.key, placeholder=card),
-        )
+    def slot(self, entry: Entry, activity: Activity, persona: Persona | None = None) -> Slot:
+        def working() -> Json:
+            question = "" if command_in(activity.words) else activity.words
+            line = (persona or self.core.cast.choose("")[1]).lines(activity.language).working
+            return working_card(question, activity.sender.name, line, activity.language)
+
+        def remember(card: str) -> None:
+            self.inbox.update(entry.key, placeholder=card)
+
+        return Slot(activity, entry.placeholder, working, remember)
 
     async def _fetch(self, entry: Entry, activity: Activity, conversation: Conversation) -> None:
         """Now, since their addresses expire."""
@@ -56,7 +59,8 @@ class Intake:
         try:
             source = await self._with_the_files(entry, activity)
             found = await self.attachments.fetch(source, conversation, folder)
-            await asyncio.to_thread(self.inbox.publish, entry.key)
+            if found:
+                await asyncio.to_thread(self.inbox.publish, entry.key)
         except Problem as problem:
             found = [Attachment(ref=entry.key, name="", content=problem.note)]
         stored = ATTACHMENTS.dump_json(found).decode()

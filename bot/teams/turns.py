@@ -16,10 +16,10 @@ from bot.storage.cards import Cards
 from bot.storage.conversations import digest
 from bot.storage.inbox import Entry, Inbox
 from bot.storage.patience import patiently
-from bot.teams import again
+from bot.teams import try_again
 from bot.teams.activity import Activity
 from bot.teams.delivery import Delivery, Slot
-from bot.teams.gate import DROPPED, REFUSALS
+from bot.teams.gate import DROPPED, FLOODING, NOT_ALLOWED, REFUSALS, TOO_FAST
 from bot.teams.intake import Intake
 from bot.teams.parts import Rating
 from cards.adaptive import working_card
@@ -63,9 +63,9 @@ class Turns:
         said = [Note.of("greeting"), Note.of("greeting_personal" if is_alone else "greeting_team")]
         reply = Reply(said=said, offers=["example", "help"], language=activity.language)
         reply.epoch = conversation.epoch
-        if entry.refusal == "not_allowed":
-            reply.said, reply.offers = [Note.of(entry.refusal)], []
-        await self.delivery.greet(activity, reply)
+        if entry.refusal == NOT_ALLOWED:
+            reply.said, reply.offers = [Note.of(NOT_ALLOWED)], []
+        await self.delivery.deliver(self.arrivals.slot(entry, activity), reply)
 
     def _rate(self, entry: Entry, activity: Activity, rating: Rating) -> None:
         audit.record(self.core.store.engine, _event("rated", entry, activity))
@@ -74,17 +74,17 @@ class Turns:
         metrics.FEEDBACK.labels(rating.reaction).inc()
 
     async def _reply(self, entry: Entry, activity: Activity) -> str:
-        slot = self.arrivals.slot(entry, activity, self.core.cast.choose("")[1])
+        slot = self.arrivals.slot(entry, activity)
         if entry.refusal in REFUSALS:
             await patiently(audit.record, self.inbox.engine, _event("refused", entry, activity))
-            reply = apology(activity.message([]), entry.refusal)
+            reply = _refusal(activity, entry.refusal)
         else:
             reply = await self._handle(entry, activity, slot)
-        again.offer(reply, activity)
+        try_again.offer(reply, activity)
         if reply.has_problems:
             log.info("Problems: %s", [problem.key for problem in reply.problems])
         with stage("delivery"):
-            await self._deliver(entry, activity, slot, reply)
+            await self._deliver(entry, slot, reply)
         return "refused" if entry.refusal else reply.status
 
     async def _handle(self, entry: Entry, activity: Activity, slot: Slot) -> Reply:
@@ -104,8 +104,8 @@ class Turns:
         files = ATTACHMENTS.validate_json(entry.attachments or "")
         return files and await asyncio.to_thread(self.inbox.at_hand, entry.key, files)
 
-    async def _deliver(self, entry: Entry, activity: Activity, slot: Slot, reply: Reply) -> None:
-        sending = [self.delivery.deliver(activity, slot, reply)]
+    async def _deliver(self, entry: Entry, slot: Slot, reply: Reply) -> None:
+        sending = [self.delivery.deliver(slot, reply)]
         if reply.again == entry.key:  # side by side: the database may be what has failed
             sending.append(patiently(self.inbox.update, entry.key, failed=entry.payload))
         await asyncio.gather(*sending)
@@ -115,7 +115,7 @@ class Turns:
             if step := await patiently(self.core.store.reply_to, key):
                 card = await patiently(self.cards.showing, entry.conversation, key)
                 note = partial(self.cards.note, entry.conversation, message=key)
-                await self.delivery.deliver(activity, replace(slot, card=card, remember=note), step)
+                await self.delivery.deliver(replace(slot, card=card, remember=note), step)
 
     async def _take_proposal(self, entry: Entry, activity: Activity, slot: Slot) -> str:
         """The outcome of a decision replaces the card that asked for it. Returns the question.
@@ -131,9 +131,18 @@ class Turns:
             await asyncio.to_thread(slot.remember, card)
             line = persona.lines(activity.language).working
             slot.card = card
-            slot.working = working_card(asked.question, asked.sender, line, activity.language)
-            await self.delivery.show_working(activity, slot)
+            slot.working = partial(
+                working_card, asked.question, asked.sender, line, activity.language
+            )
+            await self.delivery.show_working(slot)
         return asked.question
+
+
+def _refusal(activity: Activity, why: str) -> Reply:
+    reply = apology(activity.message([]), TOO_FAST if why == FLOODING else why)
+    if why == FLOODING:
+        reply.said.append(Note.of(FLOODING))
+    return reply
 
 
 def _event(action: str, entry: Entry, activity: Activity) -> audit.Event:

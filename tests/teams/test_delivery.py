@@ -17,6 +17,15 @@ from tests.standins.teams import Chat, Thread
 POST, PUT = "POST smba", "PUT smba"
 
 
+def query(bot, sql):
+    with closing(sqlite3.connect(bot.folder / "sheetmate-data/sheetmate.db")) as db, db:
+        return db.execute(sql).fetchall()
+
+
+def settle(bot):
+    wait_for(lambda: not query(bot, "SELECT 1 FROM inbox WHERE payload IS NOT NULL"))
+
+
 def test_a_resent_activity_is_answered_once(thread, model, cloud):
     model.will_say(TOTAL)
     activity = thread.say("total?", FILES)
@@ -124,18 +133,20 @@ def test_a_channels_sends_keep_within_teams_rates(thread, cloud):
 
 def test_one_answer_each_through_crashes_and_a_drain(cloud, model, tmp_path):
     with Bot(cloud, tmp_path, cold=True) as bot:
-        thread, chat = Thread(cloud, bot), Chat(cloud, bot)
+        thread, chat, newcomer = Thread(cloud, bot), Chat(cloud, bot), Chat(cloud, bot)
         model.will_say(TOTAL, lost := Held("Never heard."), BY_REGION, BY_MONTH)
         cloud.fail(f"{PUT}.*{chat.id}", 429, times=1, Retry_After="30")
         undelivered = chat.say("total?", FILES)
         wait_for(lambda: cloud.called(PUT))
+        cloud.fail(f"{PUT}.*{newcomer.id}", 429, times=1, applied=True, Retry_After="30")
+        newcomer.event(type="installationUpdate", action="add")
+        newcomer.reply_to({"id": None})
         first = thread.say("which region?", FILES)
         wait_for(lambda: len(model.requests) == 2)
         second = thread.say("And by month?")
         fatal = thread.say("This one has brought it down six times.")
         bot.kill()
-        with closing(sqlite3.connect(tmp_path / "sheetmate-data/sheetmate.db")) as db, db:
-            db.execute("UPDATE inbox SET tries = 6 WHERE payload LIKE '%six times%'")
+        query(bot, "UPDATE inbox SET tries = 6 WHERE payload LIKE '%six times%'")
         lost.release.set()
         bot.start()
         assert "7,151.00" in chat.reply_to(undelivered).text and "1 of 20" in chat.ask("help").text
@@ -143,6 +154,7 @@ def test_one_answer_each_through_crashes_and_a_drain(cloud, model, tmp_path):
         assert "West sold most" in card.text and "3,900.25" in thread.reply_to(second).text
         assert len(thread.posts(first)) == 1 and len(model.requests[-1]) == 4
         assert "Try again" in thread.reply_to(fatal).buttons
+        assert [newcomer.ask("help").post] == newcomer.posts()[1:], "it was greeted twice"
 
         model.will_say(held := Held(TOTAL))
         asked = thread.say("total?")
@@ -151,6 +163,39 @@ def test_one_answer_each_through_crashes_and_a_drain(cloud, model, tmp_path):
         wait_for(lambda: "Finishing answers" in bot.log)
         held.release.set()
         assert "7,151.00" in thread.reply_to(asked).text and bot.process.wait(30) == 0
+
+
+@pytest.fixture(scope="module")
+def strict_bot(running_cloud, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("strict")
+    with Bot(running_cloud, folder, SHEETMATE_MESSAGES_PER_MINUTE="1") as bot:
+        yield bot
+
+
+def test_a_flood_is_warned_once_in_each_chat_and_loses_no_rating(cloud, strict_bot):
+    chat, other = Chat(cloud, strict_bot), Chat(cloud, strict_bot)
+    flood = [chat.say("help") for _ in range(9)]
+    warning, elsewhere = chat.reply_to(flood[6]), other.ask("help")
+    liked = {"value": {"actionValue": {"reaction": "like"}}, "replyToId": warning.post.id}
+    chat.event(type="invoke", name="message/submitAction", **liked)
+    settle(strict_bot)
+    assert "may skip your messages" in warning.text and "Try again" in warning.buttons
+    assert "may skip your messages" in elsewhere.text and chat.posts()[-1] is warning.post
+    assert query(strict_bot, "SELECT reaction FROM feedback") == [("like",)]
+
+
+def test_what_a_failed_first_turn_leaves_goes_with_the_app(cloud, strict_bot):
+    fail = "SELECT RAISE(ABORT, 'broken')"  # once the table is on the disk
+    query(strict_bot, f"CREATE TRIGGER broken BEFORE INSERT ON files BEGIN {fail}; END")
+    (thread := Thread(cloud, strict_bot)).person = "someone else"
+    failed = thread.ask("", {"pay.csv": b"name,pay\ncanary,1\n"})
+    query(strict_bot, "DROP TRIGGER broken")
+    assert "Try again" in failed.buttons and b"pay.csv" in strict_bot.stored()
+
+    thread.id = thread.channel_data["team"]["id"]  # the team's first channel is told
+    thread.event(type="installationUpdate", action="remove")
+    settle(strict_bot)
+    assert b"canary" not in strict_bot.stored() and b"pay.csv" not in strict_bot.stored()
 
 
 @pytest.fixture

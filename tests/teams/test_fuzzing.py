@@ -4,6 +4,7 @@ import json
 import random
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from types import SimpleNamespace
 from urllib.parse import unquote
 
@@ -25,7 +26,7 @@ from tests.samples import FILES
 from tests.standins.teams import BOT, SITE, Chat, GroupChat, Thread
 from tests.teams.mutants import EFFORT, MOMENTS, TEXTS, WORDS, mutants, nested, text
 
-PROPERTIES = [name for name, each in vars(Activity).items() if isinstance(each, property)]
+PROPERTIES = [n for n, x in vars(Activity).items() if isinstance(x, property | cached_property)]
 PRESS = {"action": "ask", "question": "saved", "about": "a 1", "act": "update", "epoch": 0}
 PRESS |= {"isFromLink": False, "tick:1": "true", "box:March": "April"}
 RATING = {"actionValue": {"reaction": "like", "feedback": '{"feedbackText": "good"}'}}

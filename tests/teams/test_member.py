@@ -9,10 +9,9 @@ import pytest
 from bot.conversation.commands import command_in
 from tests.samples import BY_REGION, FILES, SALES, TOTAL
 from tests.standins import program
-from tests.standins.cloud import wait_for
 from tests.standins.identity import TENANT
 from tests.standins.model import python
-from tests.standins.teams import BOT, Card, Chat, GroupChat, Thread
+from tests.standins.teams import BOT, Chat, GroupChat, Thread
 from tests.tables.files import ROWS, Page, xlsx
 
 
@@ -23,18 +22,25 @@ def test_an_install_gets_one_greeting_and_other_arrivals_none(cloud, bot, kind):
     place.event(type="installationUpdate", action="add-upgrade")
     place.event(type="installationUpdate", action="add")
     place.event(type="conversationUpdate", membersAdded=[BOT])
-    greeting = Card(wait_for(place.posts)[0].cards[0])
+    greeting = place.reply_to({"id": None})
     assert "Hello, I am Sheetmate" in greeting.text
     assert ("@mention" in greeting.text) == (kind is not Chat)
     assert "sheetmate-example.csv" in place.press(greeting, "Use the example").text
     assert [bool(post.parent) for post in place.posts()] == [False, True]
 
 
+def test_a_greeting_whose_sending_is_repeated_shows_once(chat, cloud):
+    cloud.fail("POST smba", 502, times=1, applied=True)
+    chat.event(type="installationUpdate", action="add")
+    chat.ask("help")
+    assert sum("Hello, I am" in str(post.cards) for post in chat.posts()) == 1
+
+
 def test_a_team_is_greeted_in_the_channel_that_was_picked(thread):
     data = thread.channel_data | {"settings": {"selectedChannel": {"id": f"{thread.id}-picked"}}}
     thread.event(type="conversationUpdate", membersAdded=[BOT], channelData=data, locale="ko-KR")
     thread.id += "-picked"
-    assert "안녕하세요" in Card(wait_for(thread.posts)[0].cards[0]).text
+    assert "안녕하세요" in thread.reply_to({"id": None}).text
 
 
 @pytest.mark.parametrize("kind", ["private", "shared"])
