@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 import pytest
 import stamina
 
+from bot.storage.conversations import digest
 from bot.teams.client import Refused, retries
 from tests.samples import BY_MONTH, BY_REGION, FILES, TOTAL
 from tests.standins.cloud import wait_for
@@ -191,6 +192,9 @@ def test_what_a_failed_first_turn_leaves_goes_with_the_app(cloud, strict_bot):
     failed = thread.ask("", {"pay.csv": b"name,pay\ncanary,1\n"})
     query(strict_bot, "DROP TRIGGER broken")
     assert "Try again" in failed.buttons and b"pay.csv" in strict_bot.stored()
+    tables = strict_bot.folder / "sheetmate-data/tables" / digest(f"teams:{thread.id}")
+    tables.mkdir(parents=True, exist_ok=True)
+    (tables / "left").write_text("canary")  # as if it could not be deleted at the time
 
     thread.id = thread.channel_data["team"]["id"]  # the team's first channel is told
     thread.event(type="installationUpdate", action="remove")

@@ -32,6 +32,7 @@ def test_an_install_gets_one_greeting_and_other_arrivals_none(cloud, bot, kind):
 def test_a_greeting_whose_sending_is_repeated_shows_once(chat, cloud):
     cloud.fail("POST smba", 502, times=1, applied=True)
     chat.event(type="installationUpdate", action="add")
+    chat.reply_to({"id": None})
     chat.ask("help")
     assert sum("Hello, I am" in str(post.cards) for post in chat.posts()) == 1
 
