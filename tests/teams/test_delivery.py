@@ -5,7 +5,10 @@ import subprocess
 from contextlib import closing, suppress
 
 import pytest
+import stamina
 
+from bot.storage.conversations import digest
+from bot.teams.client import Refused, retries
 from tests.samples import BY_MONTH, BY_REGION, FILES, TOTAL
 from tests.standins.cloud import wait_for
 from tests.standins.model import Held, python
@@ -13,6 +16,15 @@ from tests.standins.program import Bot
 from tests.standins.teams import Chat, Thread
 
 POST, PUT = "POST smba", "PUT smba"
+
+
+def query(bot, sql):
+    with closing(sqlite3.connect(bot.folder / "sheetmate-data/sheetmate.db")) as db, db:
+        return db.execute(sql).fetchall()
+
+
+def settle(bot):
+    wait_for(lambda: not query(bot, "SELECT 1 FROM inbox WHERE payload IS NOT NULL"))
 
 
 def test_a_resent_activity_is_answered_once(thread, model, cloud):
@@ -84,6 +96,24 @@ def test_a_card_that_is_still_too_large_gets_smaller(chat, cloud, model):
     assert 1 < len(chat.ask("list?").rows) < len(whole.rows)
 
 
+def test_a_long_answer_in_japanese_fits(chat, model):
+    model.will_say(python("pd.DataFrame({f'列{n}': ['売上' * 40] * 20 for n in range(4)})"))
+    assert len(chat.ask("list?", FILES).rows) > 10
+
+
+async def test_being_told_to_wait_uses_up_no_try():
+    async def tries(*refusals):
+        left = list(refusals)
+        with suppress(Refused), stamina.set_testing(True, attempts=99, cap=True):
+            async for attempt in retries():
+                with attempt:
+                    raise left.pop(0)
+        return len(refusals) - len(left)
+
+    assert await tries(*[Refused(429, "1")] * 9, Refused(403)) == 10
+    assert await tries(*[Refused(429)] * 9) == await tries(*[Refused(503, "1")] * 9) == 5
+
+
 def test_try_again_brings_the_file_that_could_not_be_fetched(thread, chat, cloud, model):
     for place, service in [(thread, "GET graph"), (chat, "sharepoint")]:
         cloud.fail(service, 429, times=5)
@@ -104,18 +134,20 @@ def test_a_channels_sends_keep_within_teams_rates(thread, cloud):
 
 def test_one_answer_each_through_crashes_and_a_drain(cloud, model, tmp_path):
     with Bot(cloud, tmp_path, cold=True) as bot:
-        thread, chat = Thread(cloud, bot), Chat(cloud, bot)
+        thread, chat, newcomer = Thread(cloud, bot), Chat(cloud, bot), Chat(cloud, bot)
         model.will_say(TOTAL, lost := Held("Never heard."), BY_REGION, BY_MONTH)
         cloud.fail(f"{PUT}.*{chat.id}", 429, times=1, Retry_After="30")
         undelivered = chat.say("total?", FILES)
         wait_for(lambda: cloud.called(PUT))
+        cloud.fail(f"{PUT}.*{newcomer.id}", 429, times=1, applied=True, Retry_After="30")
+        newcomer.event(type="installationUpdate", action="add")
+        newcomer.reply_to({"id": None})
         first = thread.say("which region?", FILES)
         wait_for(lambda: len(model.requests) == 2)
         second = thread.say("And by month?")
         fatal = thread.say("This one has brought it down six times.")
         bot.kill()
-        with closing(sqlite3.connect(tmp_path / "sheetmate-data/sheetmate.db")) as db, db:
-            db.execute("UPDATE inbox SET tries = 6 WHERE payload LIKE '%six times%'")
+        query(bot, "UPDATE inbox SET tries = 6 WHERE payload LIKE '%six times%'")
         lost.release.set()
         bot.start()
         assert "7,151.00" in chat.reply_to(undelivered).text and "1 of 20" in chat.ask("help").text
@@ -123,6 +155,7 @@ def test_one_answer_each_through_crashes_and_a_drain(cloud, model, tmp_path):
         assert "West sold most" in card.text and "3,900.25" in thread.reply_to(second).text
         assert len(thread.posts(first)) == 1 and len(model.requests[-1]) == 4
         assert "Try again" in thread.reply_to(fatal).buttons
+        assert [newcomer.ask("help").post] == newcomer.posts()[1:], "it was greeted twice"
 
         model.will_say(held := Held(TOTAL))
         asked = thread.say("total?")
@@ -131,6 +164,42 @@ def test_one_answer_each_through_crashes_and_a_drain(cloud, model, tmp_path):
         wait_for(lambda: "Finishing answers" in bot.log)
         held.release.set()
         assert "7,151.00" in thread.reply_to(asked).text and bot.process.wait(30) == 0
+
+
+@pytest.fixture(scope="module")
+def strict_bot(running_cloud, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("strict")
+    with Bot(running_cloud, folder, SHEETMATE_MESSAGES_PER_MINUTE="1") as bot:
+        yield bot
+
+
+def test_a_flood_is_warned_once_in_each_chat_and_loses_no_rating(cloud, strict_bot):
+    chat, other = Chat(cloud, strict_bot), Chat(cloud, strict_bot)
+    flood = [chat.say("help") for _ in range(9)]
+    warning, elsewhere = chat.reply_to(flood[6]), other.ask("help")
+    liked = {"value": {"actionValue": {"reaction": "like"}}, "replyToId": warning.post.id}
+    chat.event(type="invoke", name="message/submitAction", **liked)
+    settle(strict_bot)
+    assert "may skip your messages" in warning.text and "Try again" in warning.buttons
+    assert "may skip your messages" in elsewhere.text and chat.posts()[-1] is warning.post
+    assert query(strict_bot, "SELECT reaction FROM feedback") == [("like",)]
+
+
+def test_what_a_failed_first_turn_leaves_goes_with_the_app(cloud, strict_bot):
+    fail = "SELECT RAISE(ABORT, 'broken')"  # once the table is on the disk
+    query(strict_bot, f"CREATE TRIGGER broken BEFORE INSERT ON files BEGIN {fail}; END")
+    (thread := Thread(cloud, strict_bot)).person = "someone else"
+    failed = thread.ask("", {"pay.csv": b"name,pay\ncanary,1\n"})
+    query(strict_bot, "DROP TRIGGER broken")
+    assert "Try again" in failed.buttons and b"pay.csv" in strict_bot.stored()
+    tables = strict_bot.folder / "sheetmate-data/tables" / digest(f"teams:{thread.id}")
+    tables.mkdir(parents=True, exist_ok=True)
+    (tables / "left").write_text("canary")  # as if it could not be deleted at the time
+
+    thread.id = thread.channel_data["team"]["id"]  # the team's first channel is told
+    thread.event(type="installationUpdate", action="remove")
+    settle(strict_bot)
+    assert b"canary" not in strict_bot.stored() and b"pay.csv" not in strict_bot.stored()
 
 
 @pytest.fixture
