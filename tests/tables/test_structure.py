@@ -196,3 +196,83 @@ def test_titles_over_two_columns_with_no_figures(text):
 def test_a_page_footer_is_no_row():
     text = "name,n,due\nA,1,2024-01-01\nB,2,2024-01-02\n\nPrinted 2024-03-15,,Page 1 of 1\n"
     assert read(text)[0]["name"] == ["A", "B"]
+
+
+def test_names_that_are_spaced_out_or_wrapped_are_closed_up():
+    header = '年　度,組 合 数,"繊維\n製品",平成26年 平均,a b\n'
+    names = ["年度", "組合数", "繊維製品", "平成26年 平均", "a b"]
+    assert list(read(header + "x,5,7,2,1\ny,8,1,6,3\n")[0]) == names
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (
+            "年,平成,平成,令和,\n,29年,30年,元年,\n区分,(2017),(2018),(2019),増減",
+            ["年 区分", "平成 29年 (2017)", "平成 30年 (2018)", "令和 元年 (2019)", "増減"],
+        ),
+        (
+            "area,Crashes,,Deaths,\n,,change,,change",
+            ["area", "Crashes", "Crashes change", "Deaths", "Deaths change"],
+        ),
+        ("year,a,b,c,d\ncause,a,b,c,d", ["year cause", "a", "b", "c", "d"]),
+        (
+            "year,a,b,c,d\nyear,(1kg),(1kg),(100g),(5kg)",
+            ["year", "a (1kg)", "b (1kg)", "c (100g)", "d (5kg)"],
+        ),
+        (",,15-1 Consumer,prices,\nyear,a,b,c,d", ["year", "a", "b", "c", "d"]),
+    ],
+)
+def test_headers_of_yearbooks(header, names):
+    columns, _ = read(f"{header}\nx,5,7,2,9\ny,8,1,6,3\nz,4,4,9,1\nw,3,9,2,2\n")
+    assert list(columns) == names and columns[names[0]] == ["x", "y", "z", "w"]
+
+
+def test_rows_above_a_gap_are_no_titles_for_being_a_little_narrower():
+    months = "".join(f"m{n},5,7,2,{n},r\n" for n in range(5))
+    assert read(f"when,a,b,c,d,\nyear,4,8,1,6,\n,,,,,\n{months}")[0]["when"][0] == "year"
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "注１ 概数である。,,,\n２ 速報値を含む。,,,",
+        "(注)概数,,,",
+        "（注） 1,概数である。,,\n2,速報値を含む。,,",
+    ],
+)
+def test_japanese_footnotes(footer):
+    columns, _ = read(f"年,a,b,c\n昭和35,5,7,2\n40,8,1,6\n45,4,4,9\n50,3,1,1\n55,2,6,1\n{footer}\n")
+    assert columns["a"] == [5, 8, 4, 3, 2]
+
+
+def test_a_table_that_starts_again_with_other_names_needs_no_gap():
+    rows = "x,5,7\ny,8,1\nz,4,4\n"
+    tables = Read(f"when,a,b\n{rows}when,c,d\n{rows}").tables
+    assert list(map(list, tables.values())) == [["when", "a", "b"], ["when", "c", "d"]]
+
+
+def test_tables_side_by_side_are_read_apart():
+    text = "city,units,,item,kg\nLeeds,3,,Nails,5\nPerth,4,,Tacks,6\nCork,9,,,\nTotal,16,,,\n"
+    found = Read(text)
+    assert found.tables == {"": SOLD, "table 2": {"item": ["Nails", "Tacks"], "kg": [5, 6]}}
+    assert found.notes["one_of_several"] == {"count": 2, "first": 1, "last": 3}
+
+
+def test_tables_of_one_height_are_told_apart_by_their_names():
+    text = "city,units,,city,units\nLeeds,3,,Oslo,5\nPerth,4,,Riga,6\nCork,9,,Bern,1\n"
+    assert [each["units"] for each in Read(text).tables.values()] == [[3, 4, 9], [5, 6, 1]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,age,,city,pay\nA,30,,Leeds,5\nB,41,,Perth,6\nC,25,,Cork,7\n",
+        "name,age,,city,pay\nA,30,,Leeds,5\nB,41,,Perth,6\nC,25,,,\n",
+        "name,age,,city,pay\nA,30,,Leeds,5\nB,41,,,\nC,25,,Cork,7\nD,52,,,\nE,33,,,\n",
+        "month,plan,,actual,gap\nJan,3,,4,1\nFeb,5,,7,2\nMar,6,,,\nApr,8,,,\n",
+        "city,a,,city,b\nLeeds,3,,Leeds,5\nPerth,4,,Perth,6\nCork,9,,Cork,1\n",
+    ],
+)
+def test_an_empty_column_alone_parts_nothing(text):
+    assert len(Read(text).tables) == 1

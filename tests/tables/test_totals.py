@@ -150,3 +150,25 @@ def test_comments_that_speak_of_a_total_are_data(seed):
     comments = [f"Total waste {n}" if draw.random() < 0.1 else "Fine" for n in range(300)]
     rows = [[comment, draw.randint(1, 5), draw.randint(1, 5)] for comment in comments]
     assert Read(written([["comment", "a", "b"], *rows])).set_aside is None
+
+
+@pytest.mark.parametrize("label", ["計", "東北計"])
+def test_japanese_subtotals(label):
+    text = f"県,n\nA,13\nB,24\n{label},37\nC,38\nD,32\n{label},70\n"
+    assert read(text)[0]["n"] == [13, 24, 38, 32]
+
+
+@pytest.mark.parametrize("heading", ["（再掲）", "Of which:"])
+def test_rows_that_restate_parts_of_the_total_are_left_out(heading):
+    found = Read(f"{SALES}Total,16\n{heading},\nEurope,12\n")
+    assert found.columns == SOLD and found.set_aside["units"] == [16, None, 12]
+
+
+def test_a_rate_is_not_said_to_differ_from_its_sum():
+    _, notes = read("area,n,change\nA,130,-40.5\nB,240,35.2\nC,110,8.1\nTotal,480,10.7\n")
+    assert list(notes) == ["totals_left_out_rows_add_up"]
+
+
+def test_a_subtotal_of_only_the_rows_just_above_may_have_a_rate():
+    rows = "A,9,8,7,6,1.5\nB,1,2,3,4,2.5\nC,2,3,4,5,3.5\nSubtotal,3,5,7,9,3.1\nD,5,1,1,2,1.2\n"
+    assert read(f"k,a,b,c,d,rate\n{rows}")[0]["k"] == ["A", "B", "C", "D"]

@@ -14,7 +14,8 @@ from analysis.tables.sums.labels import mentions_total
 _MOST_ROWS, _ROWS_COMPARED = 100, 50
 _MARK = re.compile(r"[*†‡©※]|# |\+?[-_=`]{3}|[(\[]?\d[)\].]\s+\D|\S{1,3}\s[:=]\s\D")
 _OPENING = re.compile(
-    r"(sources?|notes?|quelle|fuente|fonte|bron|注|出典|資料|资料来源|출처)\s*[:：]"
+    r"(sources?|notes?|quelle|fuente|fonte|bron|出典|出所|資料|資料出所|备注|资料来源|출처)\s*[:：]"
+    r"|[(（](注\d*|備考|資料|出典|出所)[)）]|注\d*[\s:：)）.．]"
     r"|\(?\d+ (rows?|records?)\b|(rows|records|count|anzahl):?$",
     re.IGNORECASE,
 )
@@ -49,7 +50,8 @@ def _fits_the_columns(row: Row, shape: Shape) -> bool:
     if mentions_total(cells[0]):
         return True
     alike, years, words = shape.fit(row)
-    if len(cells) == 2 and cells[0].endswith(":"):
+    is_sentence = words == cells[1:] and cells[1].endswith((".", "。")) and shape.reach > 3
+    if len(cells) == 2 and (cells[0].endswith(":") or is_sentence):
         return False
     is_narrow = len(cells) == 2 < shape.reach or is_marked(cells[0])
     return bool(alike or years or not is_narrow or (not words and len(row) == shape.usual))

@@ -8,7 +8,8 @@ from analysis.tables.layout.names import joined
 from analysis.tables.layout.shape import Shape
 
 _MOST_ROWS, _MOST_LINES = 8, 20
-_UNIT = re.compile(r"[(\[]\D+[)\]]|%|[$£€¥][\w' ]{0,5}")
+_UNIT = re.compile(r"[(\[（](\D+|\d{4})[)\]）]|%|[$£€¥][\w' ]{0,5}")
+_TABLE_NUMBER = re.compile(r"(?i:table |第|表)\d|(\d+-\d+|[(（]\d+[)）])\s+\D")
 
 
 def locate(rows: list[Row], shape: Shape) -> tuple[int, int]:
@@ -28,15 +29,22 @@ def _past_titles(rows: list[Row], shape: Shape) -> int:
     narrow = [
         extent(row) * 2 <= reach
         or extent(row) == 2 < min(reach, shape.usual - len(row) + 2)
-        or (reach > 3 and filled(row) == 1)
+        or (reach > 3 and (filled(row) == 1 or _is_numbered_title(row)))
         or (extent(row) == 2 and row[0].endswith(":") and is_figure(row[1]))
         for row in rows
     ]
-    full = next((i for i, row in enumerate(rows) if extent(row) >= reach and not narrow[i]), None)
+    is_full = (extent(row) >= reach or shape.is_full_of_figures(row) for row in rows)
+    full = next((i for i, found in enumerate(is_full) if found and not narrow[i]), None)
     if full is None:
         return next(i for i, row in enumerate(rows) if any(row))
     gap = max((i for i in range(full) if not any(rows[i])), default=0)
     return narrow.index(False, gap)
+
+
+def _is_numbered_title(row: Row) -> bool:
+    """In two cells: it runs over a page's fold, or has its unit at the far end."""
+    cells = list(filter(None, row))
+    return [bool(_TABLE_NUMBER.match(cell)) for cell in cells] == [True, False]
 
 
 def _past_summary(rows: list[Row], start: int, shape: Shape) -> int:
@@ -88,6 +96,8 @@ def _continues(above: list[Row], row: Row, shape: Shape) -> bool:
         repeats = len(set(row)) < len(row) or not all(above[0][: shape.reach])
         is_second = len(above) == 1 and repeats and filled(row) >= shape.reach
         return is_second and _heads_groups(above[0]) and _is_whole([*above, row], shape)
+    if _is_merged_with(above[-1], row, shape):
+        return True
     beside = [row[i] for i in shape.used if i < len(row) and i not in shape.figures]
     if words[:1] == row[:1] != [] and not (alike or any(beside)) and shape.reach > 1:
         return True  # data would have its date or number there
@@ -100,6 +110,14 @@ def _continues(above: list[Row], row: Row, shape: Shape) -> bool:
     if not words:
         return is_unlabelled and years > 1
     return is_unlabelled or _has_units(row) or _are_names(words, shape)
+
+
+def _is_merged_with(upper: Row, row: Row, shape: Shape) -> bool:
+    """A cell that is merged downwards gives its name to both rows."""
+    same = [i for i, (a, b) in enumerate(zip(upper, row, strict=False)) if a == b != ""]
+    named = [i for i in same if kind_of(row[i]) == "word"]
+    is_corner = named[:1] == [0] and any(cell.startswith(("(", "（")) for cell in row)
+    return is_corner or len(set(named) & set(shape.figures)) * 2 > len(shape.figures)
 
 
 def _are_names(words: list[str], shape: Shape) -> bool:
@@ -115,7 +133,7 @@ def _with_groups(rows: list[Row], start: int, end: int, shape: Shape) -> int:
         if _is_whole(list(filter(any, rows[start:end])), shape):
             break
         over_figures = [cell for column, cell in enumerate(rows[i]) if column and cell]
-        if any(rows[i]) and not over_figures:
+        if (any(rows[i]) and not over_figures) or _is_numbered_title(rows[i]):
             break
         if len(over_figures) > 1:
             start = i

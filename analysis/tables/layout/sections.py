@@ -1,13 +1,15 @@
-"""Parts a sheet that has tables one below another."""
+"""Parts a sheet that has several tables."""
 
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+import pyarrow.compute as pc
 
 from analysis.results import Note
-from analysis.tables.cells import is_figure, kind_of
+from analysis.tables.cells import is_figure, kind_of, text_of
 from analysis.tables.grid import Grid, Row, Sheet, filled
+from analysis.tables.layout import beside
 from analysis.tables.layout.footnotes import is_marked
 
 _MOST_BLOCKS = 1000  # with more gaps than these, they are only the file's spacing
@@ -19,19 +21,44 @@ def split(sheet: Sheet) -> list[Sheet]:
     """The parts take the sheet's cells over."""
     if sheet.names is not None:
         return [sheet]
-    grid, blank = sheet.grid, sheet.grid.equal_to([])
-    if blank.all():
+    if sheet.grid.equal_to([]).all():
         return []
-    edges = np.flatnonzero(np.diff(blank, prepend=True, append=True)).reshape(-1, 2)
-    cuts = _cuts(grid, edges.tolist()) if 1 < len(edges) <= _MOST_BLOCKS else []
+    grids = [part for side in beside.split(sheet.grid) for part in _one_below_another(side)]
     parts = []
-    for start, stop in pairwise([0, *cuts, len(grid)]):
-        first, last = grid.numbers[[start, stop - 1]].tolist()
-        said = [Note.of("one_of_several", count=len(cuts) + 1, first=first, last=last)]
-        notes = sheet.notes + (said if cuts else [])
-        parts.append(replace(sheet, grid=grid.part(start, stop), notes=notes))
-    grid.columns.clear()
+    for grid in grids:
+        notes = [_place(grid, len(grids))] if grids[1:] else []
+        parts.append(replace(sheet, grid=grid, notes=sheet.notes + notes))
+    sheet.grid.columns.clear()
     return parts
+
+
+def _place(grid: Grid, count: int) -> Note:
+    first, last = grid.numbers[~grid.equal_to([])][[0, -1]].tolist()
+    return Note.of("one_of_several", count=count, first=first, last=last)
+
+
+def _one_below_another(grid: Grid) -> list[Grid]:
+    blocks = beside.runs_between(grid.equal_to([]))
+    if len(blocks) <= _MOST_BLOCKS:
+        again = _corner_repeats(grid)
+        blocks = [
+            list(edges)
+            for start, stop in blocks
+            for edges in pairwise([start, *(i for i in again if start < i < stop), stop])
+        ]
+    cuts = _cuts(grid, blocks) if 1 < len(blocks) <= _MOST_BLOCKS else []
+    return [grid.part(start, stop) for start, stop in pairwise([0, *cuts, len(grid)])]
+
+
+def _corner_repeats(grid: Grid) -> list[int]:
+    """Where the header's first cell comes again, as when a printed table goes on with no gap."""
+    top = grid.rows(0, _ROWS_SEEN)
+    first = next((i for i, row in enumerate(top) if filled(row) > 2 and row[0]), None)
+    if first is None or not _is_wordy(top[first]):
+        return []
+    is_other = pc.not_equal(text_of(grid.columns[0]), top[first][0]).to_numpy()
+    starts = np.flatnonzero(is_other[:-1] & ~is_other[1:]) + 1
+    return list(starts[starts > first].tolist()) if len(starts) < _MOST_BLOCKS else []
 
 
 def _cuts(grid: Grid, blocks: list[list[int]]) -> list[int]:

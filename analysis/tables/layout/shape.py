@@ -11,6 +11,7 @@ from analysis.tables.grid import Row, extent
 
 _COLUMNS_JUDGED, _BODY_ROWS = 60, 40
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+\.[\w.]+|https?://\S+")
+_BRACKETED_YEAR = re.compile(r"[(（](19|20)\d\d年?[)）]")  # as is written below an era's year
 
 
 class Fit(NamedTuple):
@@ -48,7 +49,7 @@ class Shape:
         alike, years, words = 0, 0, []
         for i, usual in self.figures.items():
             cell = row[i] if i < len(row) else ""
-            kind = kind_of(cell)
+            kind = "year" if _BRACKETED_YEAR.fullmatch(cell) else kind_of(cell)
             if kind == usual or (kind == "number" and usual in ("year", "code")):
                 alike += 1
             elif kind == "year":
@@ -56,6 +57,9 @@ class Shape:
             elif kind not in ("blank", "code") and self._counts[i, cell] < 2:
                 words.append(cell)
         return Fit(alike, years, words)
+
+    def is_full_of_figures(self, row: Row) -> bool:
+        return self.fit(row).alike > max(3, len(self.figures) * 3 / 4)
 
     def is_data(self, row: Row) -> bool:
         if not self.figures:  # among text alone, only an address gives a row away

@@ -8,12 +8,20 @@ import pyarrow.compute as pc
 
 from analysis.tables.cells import is_numeric, is_written, text_of
 from analysis.tables.grid import Grid, Mask
-from analysis.tables.sums.labels import Candidates, labelled
+from analysis.tables.sums.labels import Candidates, labelled, opens_restatement
 
 
 def candidates_in(grid: Grid, figures: list[pa.ChunkedArray]) -> Candidates:
     others = [_sum_of_the_rest(grid, figures), _without_label(grid, figures)]
     return Candidates.merged([*labelled(grid.columns), *others])
+
+
+def restated_below(grid: Grid, total: int) -> Candidates:
+    """Under a heading such as "Of which", the last rows count parts of the total once more."""
+    rows = range(total + 1, len(grid))
+    if not (0 < len(rows) <= total and opens_restatement(_label(grid, rows[0]))):
+        return Candidates.of([], [])
+    return Candidates.of(rows, [_label(grid, rows[0])] * len(rows))
 
 
 def _without_label(grid: Grid, figures: list[pa.ChunkedArray]) -> Candidates:

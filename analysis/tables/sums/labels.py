@@ -19,17 +19,19 @@ _WORDS = (
     "|итоги?|итого|всего|разом|усього|المجموع|الإجمالي|סה.כ|कुल"
 )
 _UNSPACED = "[合総总總小累][ 　]*[計计]|総数|汇总|集計|[합총소] ?계|รวม"
+_SUFFIX = "[^時会設統家度圧]計$"  # 東北計, but not the words for clock, accounts, design or gauge
 _AVERAGES = "average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|平均|평균|среднее"
 _PREFIXES = "(grand|sub|overall|net|gross|genel|общий)"
 # At the start or the end. In the middle of a label it is a product's name, or prose.
 _MENTION = (
     rf"^\PL*({_PREFIXES} )?({_WORDS})($|\PL)|\PL({_WORDS})\PL*($|[(:])"
-    rf"|{_UNSPACED}|^(計|계|all|overall|全体|전체|{_AVERAGES}):?$"
+    rf"|{_UNSPACED}|{_SUFFIX}|^(計|계|all|overall|全体|전체|{_AVERAGES}):?$"
 )
 _LABEL = (
-    rf"^\PL*({_PREFIXES} )?({_WORDS}|{_UNSPACED})"
+    rf"^\PL*({_PREFIXES} )?({_WORDS}|{_UNSPACED}|計|계)"
     r"( (général|general|generale|geral|complessivo))?[ :：*=]*$"
 )
+_RESTATING = r"^\PL*(再\PL*掲|of which|memo(randum)?( items?)?|darunter|dont)\PL*$"
 _LABEL_COLUMNS = 6
 
 
@@ -63,6 +65,10 @@ def mentions_total(cell: str) -> bool:
 
 def is_average(label: str) -> bool:
     return bool(_matches(pa.array([label]), f"^({_AVERAGES}):?$")[0].as_py())
+
+
+def opens_restatement(label: str) -> bool:
+    return bool(_matches(pa.array([label]), _RESTATING)[0].as_py())
 
 
 def labelled(columns: list[pa.ChunkedArray]) -> Iterator[Candidates]:

@@ -10,7 +10,8 @@ from analysis.tables.sums.labels import Candidates
 
 Figures = NDArray[np.float64]
 
-_MOST_GROUPS, _MOST_TRIES, _ROUNDING = 200, 20_000, 5e-4
+_MOST_GROUPS, _MOST_TRIES = 200, 20_000
+_ROUNDING, _EXACT = 5e-4, 1e-9
 
 
 class Ledger:
@@ -94,14 +95,17 @@ class Ledger:
             loose = loose if adds_up[i] else loose + self.stated[i]
 
     def _just_above(self, i: int) -> Figures:
-        """A group may have no clear start. Of so many runs, only an exact one counts."""
+        """A group may have no clear start. Of so many runs, only one that is exact counts: in
+        every column, or in most of several, since rates never add up."""
         rows = self.found.rows
         start = max(rows[i - 1] + 1 if i else 0, rows[i] - _MOST_GROUPS)
         figures = np.zeros((rows[i] - start, *self._before.shape[1:]))
         for k, column in enumerate(self._columns):
             figures[:, :, k] = column[start : rows[i]].fill_null(0).to_numpy()[::-1, None]
         runs = figures.cumsum(axis=0)[1:]
-        return runs[_is_exact(runs, self.stated[i : i + 1])]
+        stated = self.stated[i : i + 1]
+        is_mostly_exact = _hits(_agree(runs, stated, _EXACT)) > max(3, np.count_nonzero(stated) / 2)
+        return runs[_is_exact(runs, stated) | is_mostly_exact]
 
     def _take_best(self, i: int, runs: Figures) -> bool:
         stated = self.stated[i : i + 1]
@@ -117,7 +121,7 @@ class Ledger:
         near = _agree(runs, stated) | (errors < np.minimum(2.1 * self._last_digit, 0.06 * sizes))
         filled = np.count_nonzero(stated, axis=1)
         is_zero = (filled == 0) & (_hits(errors < 1e-6) == stated.shape[1]) & (stated.shape[1] > 0)
-        needed = np.where(plain, 1, np.maximum(1, filled / 2))
+        needed = np.maximum(1, np.where(plain, filled // 5, filled / 2))
         return np.asarray((_hits(near) >= needed) | is_zero | _is_telling(runs, stated))
 
 
@@ -142,4 +146,4 @@ def _is_telling(runs: Figures, stated: Figures) -> Mask:
 
 
 def _is_exact(runs: Figures, stated: Figures) -> Mask:
-    return np.asarray(_hits(_agree(runs, stated, 1e-9)) == np.count_nonzero(stated, axis=1))
+    return np.asarray(_hits(_agree(runs, stated, _EXACT)) == np.count_nonzero(stated, axis=1))

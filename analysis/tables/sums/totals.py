@@ -11,7 +11,7 @@ from analysis.results import Note
 from analysis.tables.cells import is_numeric
 from analysis.tables.grid import Grid, Mask
 from analysis.tables.notes import listing, quote
-from analysis.tables.sums.candidates import candidates_in
+from analysis.tables.sums.candidates import candidates_in, restated_below
 from analysis.tables.sums.labels import Candidates, is_average
 from analysis.tables.sums.ledger import Ledger
 
@@ -45,11 +45,13 @@ def find_totals(
     if TOTALS_KEPT in choices:
         suspects = totals | breakdown | doubtful | averages
         return drop, _note("totals_kept", found, suspects, TOTALS_OUT)
-    drop[found.rows[totals | breakdown | averages]] = True
+    restated = restated_below(grid, int(found.rows[totals].max(initial=-1)))
+    drop[found.rows[totals | breakdown | averages]] = drop[restated.rows] = True
     return drop | groups, [
         *([Note.of("group_rows_left_out", count=int(groups.sum()))] if groups.any() else []),
         *_sums_note(ledger, totals, list(numeric)),
         *_note("totals_left_out", found, breakdown, TOTALS_KEPT),
+        *_note("totals_left_out", restated, drop[restated.rows], TOTALS_KEPT),
         *_note("averages_left_out", found, averages, TOTALS_KEPT),
         *_note("possible_totals_kept", found, doubtful & ~totals, TOTALS_OUT),
     ]
@@ -107,8 +109,11 @@ def _sums_note(ledger: Ledger, totals: Mask, names: list[str]) -> list[Note]:
     # A figure well below the sum is an average or a rate. One near or above it was meant as a sum.
     meant = np.abs(stated) > 0.7 * np.abs(sums)
     wrong = ~agree & (meant & (sums != 0) if agree.all(axis=0).any() else stated != 0)
+    # Nor is a fraction that lies among its rows' figures, in a column where no total is a sum.
+    wrong &= ~((stated % 1 != 0) & (np.abs(stated) <= ledger.peak) & ~agree.any(axis=0))
     if not wrong.any():
-        key = "totals_left_out_rows_add_up" if stated.any() else "totals_left_out"
+        adds_up = (agree & (stated != 0)).any()
+        key = "totals_left_out_rows_add_up" if adds_up else "totals_left_out"
         return _note(key, ledger.found, totals, TOTALS_KEPT)
     row, column = np.argwhere(wrong)[0]
     said = {"stated": f"{stated[row, column]:,.13g}", "sum": f"{sums[row, column]:,.13g}"}
