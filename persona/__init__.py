@@ -37,13 +37,12 @@ class Persona(Lines):
 
     def lines(self, language: str) -> Lines:
         """Those that it lacks are the plain persona's."""
-        plain = self if self.working and self.closing and self.refusal else _read(_file(PLAIN))
-        found: dict[str, str] = {}
-        for persona in (plain, self):
-            for lines in (persona, persona.translations.get(language, persona)):
-                found |= lines.model_dump(include=set(Lines.model_fields), exclude_defaults=True)
-            found |= {} if persona is self else {"about": ""}
-        return Lines(**found)
+        plain = _read(BUILT_IN / f"{PLAIN}.toml")._own_lines(language) | {"about": ""}
+        return Lines(**plain | self._own_lines(language))
+
+    def _own_lines(self, language: str) -> dict[str, str]:
+        own = self.model_dump(include=set(Lines.model_fields), exclude_defaults=True)
+        return own | self.translations.get(language, Lines()).model_dump(exclude_defaults=True)
 
 
 @dataclass(frozen=True)
@@ -82,10 +81,6 @@ class Cast:
     def _files(self) -> Iterator[Path]:
         for folder in (BUILT_IN, self.folder):
             yield from (each for each in folder.glob("*.toml") if not each.name.startswith("."))
-
-
-def _file(name: str) -> Path:
-    return BUILT_IN / f"{name}.toml"
 
 
 @lru_cache(maxsize=256)

@@ -64,9 +64,8 @@ class Chat:
     def _behind_unread_file(self, message: Message) -> Message:
         """Here a file goes ahead of its question, which must not be answered from an older one."""
         reply = blank_reply(message)
-        is_typed_question = message.epoch is None and (
-            reply.question or reply.command[:4] == "run "
-        )
+        reads_files = reply.question or reply.command.startswith("run ")
+        is_typed_question = reads_files and message.epoch is None
         if not (is_typed_question and (answered := self.core.store.history(CONVERSATION))):
             return message
         last = self.core.store.reply_to(answered[-1])
