@@ -82,12 +82,7 @@ def _body(reply: Reply, room: Room, addresses: Addresses) -> Iterator[Json]:
     if reply.answer:
         yield from _answer(reply.answer, room)
     yield from (lists.item(each, reply.epoch, room.letters // 12) for each in reply.items)
-    if left := len(reply.files[: -room.files]):
-        yield small(say("files_cut", count=left))
-    for file in reply.files[-room.files :]:
-        yield from _file(file, room, alone=len(reply.files) == 1) if reply.describes_files else []
-        assumed = readings.assumptions(file, named=not reply.describes_files)
-        yield from _notes(assumed, max(1, room.notes // len(reply.files)), reply.epoch)
+    yield from _files(reply, room)
     yield from _notes([Assumption(word(note)) for note in reply.notes], room.notes, reply.epoch)
     folded = _workings(reply.answer, room) if reply.answer else {}
     folded["download"] = controls.download_links(reply, addresses) if reply.answer else []
@@ -115,6 +110,18 @@ def _answer(answer: Answer, room: Room) -> Iterator[Json]:
 
 def _table(table: Table, room: Room) -> list[Json]:
     return tables(content.grid(table, room.rows, room.columns))
+
+
+def _files(reply: Reply, room: Room) -> Iterator[Json]:
+    if left := len(reply.files[: -room.files]):
+        yield small(say("files_cut", count=left))
+    for number, file in enumerate(reply.files[-room.files :]):
+        yield from _file(file, room, alone=len(reply.files) == 1) if reply.describes_files else []
+        shown, folded = readings.shown_and_folded(file, reply)
+        most = max(1, room.notes // len(reply.files))
+        yield from _notes(shown, most, reply.epoch)
+        more = list(_notes(folded, most, reply.epoch))
+        yield from controls.folds({"reading_notes": more}, suffix=str(number))
 
 
 def _file(file: File, room: Room, *, alone: bool) -> Iterator[Json]:

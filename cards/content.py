@@ -100,14 +100,30 @@ def summary(file: File) -> str:
 
 def overview(file: File) -> list[Table]:
     """Its parts if it has several, then the columns of its main table."""
-    parts: list[list[Cell]] = [
-        [part_name(file, each.name) or file.name, each.row_count, len(each.columns)]
-        for each in file.tables
-    ]
-    parts += [[part_name(file, each.name) or file.name, None, None] for each in file.members]
-    headings = [say("heading_part"), say("heading_rows"), say("heading_columns")]
-    listed = [Table(columns=headings, rows=parts, row_count=len(parts))] if parts[1:] else []
-    return listed + ([column_table(file.main_table)] if file.main_table else [])
+    parts = [_part_table(file)] if len(file.tables) + len(file.members) > 1 else []
+    return parts + ([column_table(file.main_table)] if file.main_table else [])
+
+
+def _part_table(file: File) -> Table:
+    """With their titles if they have any, since sheets are often only numbered."""
+    tables, gaps = file.tables, [None] * len(file.members)
+    columns: dict[str, list[Cell]] = {
+        "part": [part_name(file, each.name) or file.name for each in (*tables, *file.members)],
+        "title": [*(_title(file, each) for each in tables), *gaps],
+        "rows": [*(each.row_count for each in tables), *gaps],
+        "columns": [*(len(each.columns) for each in tables), *gaps],
+    }
+    if not any(columns["title"]):
+        del columns["title"]
+    rows = list(map(list, zip(*columns.values(), strict=True)))
+    headings = [say(f"heading_{what}") for what in columns]
+    return Table(columns=headings, rows=rows, row_count=len(rows))
+
+
+def _title(file: File, table: Profile) -> str:
+    above = (str(note.params["text"]) for note in table.notes if note.key == "lines_above_table")
+    first_line = next(above, "").partition(" | ")[0]
+    return clip(first_line.removeprefix(f"{part_name(file, table.name)} "), 60)
 
 
 def column_table(profile: Profile) -> Table:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from wcwidth import wcswidth
+from wcwidth import width
 
 from cards import buttons, downloads
 from cards.elements import Json, actions, beside, link, small, submit, text
@@ -25,23 +25,26 @@ class Addresses:
     hours: float = 0
 
 
-def folds(parts: Mapping[str, list[Json]]) -> Iterator[Json]:
-    """One row of buttons, each of which opens its part and closes the others."""
-    names = [name for name, items in parts.items() if items]
+def folds(parts: Mapping[str, list[Json]], suffix: str = "") -> Iterator[Json]:
+    """One row of buttons, each of which opens its part and closes the others.
+
+    `suffix` keeps the ids apart where a card has the same parts twice.
+    """
+    ids = {name: name + suffix for name, items in parts.items() if items}
     toggles = [
         {
             "type": "Action.ToggleVisibility",
             "title": say(name),
             "targetElements": [
-                name,
-                *({"elementId": n, "isVisible": False} for n in names if n != name),
+                own,
+                *({"elementId": each, "isVisible": False} for each in ids.values() if each != own),
             ],
         }
-        for name in names
+        for name, own in ids.items()
     ]
-    yield from rows(toggles)
-    for name in names:
-        box = {"type": "Container", "id": name, "isVisible": False, "style": "emphasis"}
+    yield from button_rows(toggles)
+    for name, own in ids.items():
+        box = {"type": "Container", "id": own, "isVisible": False, "style": "emphasis"}
         yield box | {"items": parts[name]}
 
 
@@ -54,7 +57,7 @@ def download_links(reply: Reply, addresses: Addresses) -> list[Json]:
         say("new_links"), action="ask", question=again, about=addresses.message, epoch=reply.epoch
     )
     return [
-        *rows(links),
+        *button_rows(links),
         small(say("links_last", **_life(addresses))),
         actions(renew, spacing="Small"),
     ]
@@ -81,7 +84,7 @@ def offers(reply: Reply, addresses: Addresses) -> Iterator[Json]:
         again = _press(Button(say("ask_again"), reply.question or reply.command), reply.epoch)
         again["data"] |= {"act": "again", "about": reply.again}
         offered.insert(0, again)
-    yield from rows(offered, "Medium")
+    yield from button_rows(offered, "Medium")
     if "follow_up" in reply.offers:
         is_first = bool(reply.files) and not reply.question
         ask = submit(say("ask"), action="ask", epoch=reply.epoch)
@@ -96,11 +99,11 @@ def _press(said: Button, epoch: int | None) -> Json:
     return submit(said.title, action="ask", question=said.words, epoch=epoch)
 
 
-def rows(pressed: list[Json], spacing: str = "Small") -> Iterator[Json]:
+def button_rows(pressed: list[Json], spacing: str = "Small") -> Iterator[Json]:
     """As many in each as a phone shows: a renderer may hide the rest, and not wrap them."""
     packed: list[list[Json]] = []
     for each in pressed:
-        if packed and sum(wcswidth(x["title"]) + AROUND for x in [*packed[-1], each]) <= ACROSS:
+        if packed and sum(width(x["title"]) + AROUND for x in [*packed[-1], each]) <= ACROSS:
             packed[-1].append(each)
         else:
             packed.append([each])

@@ -30,6 +30,7 @@ def offered(reply: Reply) -> list[Download]:
 
 def _title(name: str, charts: int) -> str:
     if name.startswith("chart-"):
-        return say("download_chart", count=charts, number=name[6:-4])
+        number = name.removeprefix("chart-").removesuffix(".png")
+        return say("download_chart", count=charts, number=number)
     name = "report.py" if name == SCRIPT else name
     return say(f"download_{name.replace('.', '_')}")

@@ -4,6 +4,8 @@ import math
 import re
 from typing import Any
 
+from wcwidth import width
+
 from analysis.chart import Chart
 from cards.alt import alt_text
 from cards.content import Grid, data_uri
@@ -75,7 +77,7 @@ def actions(*buttons: Json, spacing: str = "Default") -> Json:
 def beside(*parts: tuple[str, Json], spacing: str = "Medium") -> Json:
     """Each with its width."""
     column = {"type": "Column", "spacing": "Small", "verticalContentAlignment": "Center"}
-    columns = [column | {"width": width, "items": [part]} for width, part in parts]
+    columns = [column | {"width": share, "items": [part]} for share, part in parts]
     return {"type": "ColumnSet", "spacing": spacing, "columns": columns}
 
 
@@ -85,7 +87,7 @@ def _table(grid: Grid, shown: list[int]) -> Json:
     head, *body = zip(*columns, strict=True)
     return {
         "type": "Table",
-        "columns": [{"width": min(max(map(len, column)), 24) + 8} for column in columns],
+        "columns": [{"width": min(max(map(width, column)), 24) + 8} for column in columns],
         "gridStyle": "emphasis",
         "rows": [
             _row(head, aligns, weight="Bolder") | {"style": "emphasis"},

@@ -17,7 +17,7 @@ def first(profile: Profile) -> list[Note]:
     """For a table that nobody has asked about yet."""
     columns = profile.columns
     measure = max(filter(_measures, columns), key=_weight, default=None)
-    group, time = next(filter(_groups, columns), None), next(filter(_dates, columns), None)
+    group, time = next(iter(_groups(profile)), None), next(filter(_dates, columns), None)
     ideas = []
     if measure and group:
         ideas.append(Note.of("suggest_by_group", measure=measure.name, group=group.name))
@@ -35,13 +35,13 @@ def after(answer: Answer, tables: Sequence[Profile]) -> list[Note]:
     ideas = [Note.of("idea_chart")] if _is_worth_drawing(answer) else []
     selections = [s for s in answer.workings.selections if any(t.how in ADDS_UP for t in s.steps)]
     names = {name for each in selections for name in each.tables}
-    columns = [column for table in tables if table.name in names for column in table.columns]
+    used = [table for table in tables if table.name in names]
     by = {subject.column for each in selections for step in each.steps for subject in step.by}
     summed = {step.subject.column for each in selections for step in each.steps}
     tested = {name for each in selections for test in each.conditions for name in _tested(test)}
-    groups = [c for c in columns if _groups(c) and c.name not in by | summed | tested]
+    groups = [c for table in used for c in _groups(table) if c.name not in by | summed | tested]
     breakdowns = [Note.of("idea_by_group", group=each.name) for each in groups]
-    times = list(filter(_dates, columns))
+    times = [column for table in used for column in table.columns if _dates(column)]
     periods = [] if by & {each.name for each in times} else map(_period, times[:1])
     ideas += [*breakdowns[:1], *filter(None, periods)]
     return ideas if ideas[1:] else ideas + breakdowns[1:2]
@@ -68,8 +68,14 @@ def _tested(condition: Condition) -> list[str]:
     return [condition.subject.column, *(name for part in condition.parts for name in _tested(part))]
 
 
-def _groups(column: Column) -> bool:
-    return column.type == "text" and 2 <= (column.distinct or 0) <= 30
+def _groups(table: Profile) -> list[Column]:
+    """Not a column that is mostly gaps: a breakdown by it would leave most rows out."""
+    return [
+        column
+        for column in table.columns
+        if column.type == "text" and 2 <= (column.distinct or 0) <= 30
+        if column.missing * 2 <= table.row_count
+    ]
 
 
 def _dates(column: Column) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cards.controls import rows
+from cards.controls import button_rows
 from cards.elements import Json, actions, beside, small, submit, text
 from cards.reply import Act, Form, Item
 from cards.wording import clip, say, word
@@ -17,7 +17,7 @@ def item(one: Item, epoch: int | None, letters: int) -> Json:
         parts += [text(clip(word(x), letters), spacing="None", color=colour) for x in notes]
     if one.notes:
         parts.append(small(clip(say("join_sentences").join(map(word, one.notes)), letters), "None"))
-    parts += rows([_press(each, epoch) for each in one.acts])
+    parts += button_rows([_press(each, epoch) for each in one.acts])
     return {"type": "Container", "separator": True, "items": parts}
 
 

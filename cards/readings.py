@@ -4,12 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from analysis.choices import NO_HEADER, covers_file, rivals_of
+from analysis.choices import covers_file, rivals_of
 from analysis.results import File, Note, Profile, main_table, tables_in
 from cards.reply import Reply
-from cards.wording import clip, say, word
+from cards.wording import choice_title, clip, say, word
 
-MOST_SHEET_BUTTONS = 12
+MOST_SHEET_BUTTONS, MOST_UNFOLDED = 12, 4
+ROUTINE = {
+    "duplicate_names_numbered",
+    "header_rows_joined",
+    "lines_above_table",
+    "lines_below_table",
+    "markers_read_as_missing",
+    "one_of_several",
+}
+"""Notes that nearly every printed table has."""
 
 
 class Button(NamedTuple):
@@ -23,6 +32,9 @@ class Assumption(NamedTuple):
     button: Button | None = None
     is_question: bool = False
     """The file allows both readings, so only its sender can tell."""
+    is_routine: bool = False
+    about: frozenset[str] = frozenset()
+    """The names of its tables, or of the file."""
 
 
 def assumptions(file: File, *, named: bool) -> list[Assumption]:
@@ -34,14 +46,31 @@ def assumptions(file: File, *, named: bool) -> list[Assumption]:
     found, offered = [], set()
     for group in sorted(groups.values(), key=lambda group: not _is_question(group[0][0])):
         note, name = group[0]
-        label = _label(file, [name for _, name in group], named)
+        names = [name for _, name in group]
         button = _button(file, name, str(note.params.get("instead", "")))
-        is_new = button not in offered
         found.append(
-            Assumption(word(note.about(label)), button if is_new else None, _is_question(note))
+            Assumption(
+                text=word(note.about(_label(file, names, named))),
+                button=None if button in offered else button,
+                is_question=_is_question(note),
+                is_routine=note.key in ROUTINE,
+                about=frozenset(names),
+            )
         )
         offered.add(button)
     return found
+
+
+def shown_and_folded(file: File, reply: Reply) -> tuple[list[Assumption], list[Assumption]]:
+    """Of many, only those stay in sight that could change an answer from the tables in use."""
+    every = assumptions(file, named=not reply.describes_files)
+    if len(every) <= MOST_UNFOLDED:
+        return every, []
+    used = {source.name for source in reply.answer.sources} if reply.answer else set()
+    unused = {table.name for table in file.tables} - (used or {file.main})
+    shown = [x for x in every if x.is_question or not (x.is_routine or x.about <= unused)]
+    folded = [each for each in every if each not in shown]
+    return shown, sorted(folded, key=lambda each: (each.about <= unused, each.is_routine))
 
 
 def other_readings(reply: Reply) -> list[Button]:
@@ -101,13 +130,11 @@ def _button(file: File, name: str, choice: str) -> Button | None:
     words = say(
         "say_read_with", name=file.name if _is_general(file, choice) else name, choice=choice
     )
-    return Button(say(f"choose_{choice.replace(' ', '_')}"), words)
+    return Button(choice_title(choice), words)
 
 
 def _headers(table: Profile) -> Iterator[Button]:
     for choice, start in table.other_headers.items():
-        title = say(
-            "choose_header_row", row="–".join(filter(str.isdecimal, choice.split())), text=start
-        )
+        title = f"{choice_title(choice)}: {start}" if start else choice_title(choice)
         words = say("say_read_with", name=table.name, choice=choice)
-        yield Button(say("choose_no_header") if choice == NO_HEADER else title, words)
+        yield Button(title, words)

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from functools import cache
 from importlib.resources import files
 
+from analysis.choices import HEADER_ROWS
 from analysis.results import Note
 
 ENGLISH = "en"
@@ -15,6 +16,8 @@ LANGUAGES = (ENGLISH, "ja", "ko")
 
 # Parameters that `analysis` writes as an English list: “Day” (“03/04/26” → 3 Apr 2026), “Due”.
 _LISTS = ("columns", "labels", "sheets", "others")
+# Their `choice` is the English phrase that asks for a reading, which a button may have said.
+_NAME_CHOICES = ("was_read_again", "nothing_to_change", "read_as_before")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _LIST_PART = re.compile(
     r"“(?P<text>.*?)”(?=$|, | \(|\)| → )"
@@ -61,6 +64,13 @@ def say(key: str, /, **params: str | int) -> str:
     return word(Note(key=key, params=params))
 
 
+def choice_title(choice: str) -> str:
+    """A way of reading a file, as its button names it."""
+    if header := HEADER_ROWS.fullmatch(choice):
+        return say("choose_header_row", row="–".join(filter(None, header.groups())))
+    return say(f"choose_{choice.replace(' ', '_')}")
+
+
 def clip(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
@@ -79,10 +89,14 @@ def _localised(note: Note) -> dict[str, str | int]:
     """Notes are stored, and told to the model, in one form, so lists are respelt only here."""
     # Elsewhere `column` is a bare name, which the text puts in quotes itself.
     lists = (*_LISTS, "column") if note.key == "totals_left_out_rows_differ" else _LISTS
-    return {
+    params = {
         name: _LIST_PART.sub(_respelt, value) if name in lists and isinstance(value, str) else value
         for name, value in note.params.items()
     }
+    if note.key in _NAME_CHOICES:
+        choices = str(params["choice"]).split(", ")
+        params["choice"] = say("join_list").join(map(choice_title, choices))
+    return params
 
 
 def _respelt(part: re.Match[str]) -> str:
