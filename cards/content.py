@@ -107,8 +107,9 @@ def overview(file: File) -> list[Table]:
 def _part_table(file: File) -> Table:
     """With their titles if they have any, since sheets are often only numbered."""
     tables, gaps = file.tables, [None] * len(file.members)
+    names = [each.name for each in tables] + [each.name for each in file.members]
     columns: dict[str, list[Cell]] = {
-        "part": [part_name(file, each.name) or file.name for each in (*tables, *file.members)],
+        "part": [part_name(file, name) or file.name for name in names],
         "title": [*(_title(file, each) for each in tables), *gaps],
         "rows": [*(each.row_count for each in tables), *gaps],
         "columns": [*(len(each.columns) for each in tables), *gaps],

@@ -70,6 +70,7 @@ def test_a_sum_under_any_name_is_found_by_its_figures():
         "name,rating,age,pay\nA,Good,30,520\nB,Average,40,310\nC,Poor,50,640\n",
         "order,item,n\nA0,Pen,2\nA1,Ink,2\n,Pen,4\nA2,Pad,2\nA3,Pad,1\nA4,Ink,3\n",
         "order,item,n\nA0,Pen,1\n,Pad,1\nA1,Ink,4\nA2,Pen,1\n,Pad,5\nA3,Ink,1\nA4,Pen,2\n",
+        "品名,n\n包帯,2\n湿布,3\n体重計,5\n綿棒,4\n体温計,7\n",
         "fuel,n\nShell,20\nTotal,30\nEsso,25\nShell,21\nTotal,45\n",
     ],
 )
