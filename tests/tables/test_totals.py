@@ -70,6 +70,7 @@ def test_a_sum_under_any_name_is_found_by_its_figures():
         "name,rating,age,pay\nA,Good,30,520\nB,Average,40,310\nC,Poor,50,640\n",
         "order,item,n\nA0,Pen,2\nA1,Ink,2\n,Pen,4\nA2,Pad,2\nA3,Pad,1\nA4,Ink,3\n",
         "order,item,n\nA0,Pen,1\n,Pad,1\nA1,Ink,4\nA2,Pen,1\n,Pad,5\nA3,Ink,1\nA4,Pen,2\n",
+        "品名,n\n包帯,2\n湿布,3\n体重計,5\n綿棒,4\n体温計,7\n",
         "fuel,n\nShell,20\nTotal,30\nEsso,25\nShell,21\nTotal,45\n",
     ],
 )
@@ -150,3 +151,25 @@ def test_comments_that_speak_of_a_total_are_data(seed):
     comments = [f"Total waste {n}" if draw.random() < 0.1 else "Fine" for n in range(300)]
     rows = [[comment, draw.randint(1, 5), draw.randint(1, 5)] for comment in comments]
     assert Read(written([["comment", "a", "b"], *rows])).set_aside is None
+
+
+@pytest.mark.parametrize("label", ["計", "東北計"])
+def test_japanese_subtotals(label):
+    text = f"県,n\nA,13\nB,24\n{label},37\nC,38\nD,32\n{label},70\n"
+    assert read(text)[0]["n"] == [13, 24, 38, 32]
+
+
+@pytest.mark.parametrize("heading", ["（再掲）", "Of which:"])
+def test_rows_that_restate_parts_of_the_total_are_left_out(heading):
+    found = Read(f"{SALES}Total,16\n{heading},\nEurope,12\n")
+    assert found.columns == SOLD and found.set_aside["units"] == [16, None, 12]
+
+
+def test_a_rate_is_not_said_to_differ_from_its_sum():
+    _, notes = read("area,n,change\nA,130,-40.5\nB,240,35.2\nC,110,8.1\nTotal,480,10.7\n")
+    assert list(notes) == ["totals_left_out_rows_add_up"]
+
+
+def test_a_subtotal_of_only_the_rows_just_above_may_have_a_rate():
+    rows = "A,9,8,7,6,1.5\nB,1,2,3,4,2.5\nC,2,3,4,5,3.5\nSubtotal,3,5,7,9,3.1\nD,5,1,1,2,1.2\n"
+    assert read(f"k,a,b,c,d,rate\n{rows}")[0]["k"] == ["A", "B", "C", "D"]
