@@ -129,6 +129,17 @@ def test_refusals_name_the_cause(content, key):
     assert refusal(content).key == key
 
 
+def test_a_merged_name_covers_merged_names_below_it():
+    rows = [
+        ["town", "Plan", None, None, None, "Actual", None],
+        [None, "Jan", None, "Feb", None, "Jan", "Feb"],
+        [None, "n", "cost", "n", "cost", "n", "n"],
+        *([town, 1, 2, 3, 4, 5, 6] for town in ("Leeds", "Cork")),
+    ]
+    merges = [(0, 0, 2, 0), (0, 1, 0, 4), (0, 5, 0, 6), (1, 1, 1, 2), (1, 3, 1, 4)]
+    assert read(xlsx(Data=Page(rows, merges=merges)))[0]["Plan Feb cost"] == [4, 4]
+
+
 def test_a_merged_number_is_a_label_only_where_labels_stand(book):
     rows = [
         ["store", "item", "fee"],

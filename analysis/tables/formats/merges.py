@@ -19,7 +19,7 @@ def spread(rows: Rows, merges: list[Merge]) -> int:
         for y in range(top, min(bottom + 1, len(rows)))
     }
     amounts = 0
-    for (top, left), (bottom, right) in merges:
+    for (top, left), (bottom, right) in sorted(merges, reverse=True):  # lower ones fill their gaps
         if not (0 <= top < len(rows) and 0 <= left < len(rows[0])):
             continue
         label, is_title = rows[top][left], left == 0 and across[top] < 2

@@ -72,8 +72,9 @@ def opens_restatement(label: str) -> bool:
 
 
 def labelled(columns: list[pa.ChunkedArray]) -> Iterator[Candidates]:
-    written = map(text_of, list(filter(is_written, columns))[:_LABEL_COLUMNS])
-    return (each for each in spread(_labelled, written, len(columns[0])) if each is not None)
+    written = list(map(text_of, list(filter(is_written, columns))[:_LABEL_COLUMNS]))
+    found = spread(_labelled, written, sum(map(len, written)))
+    return (each for each in found if each is not None)
 
 
 def _labelled(column: pa.ChunkedArray) -> Candidates | None:

@@ -8,11 +8,12 @@ from analysis.tables.cells import all_match, any_match, largest
 _IDENTIFIER = r"^(-?0[\dxX]\w*|\d+E\d+|\+[\d ]{9,})$"  # with part and telephone numbers
 _LONG, _SHORT = r"^-?\d{16,}$", r"^-?\d{1,11}$"
 _ADDRESS = r"^((25[0-5]|2[0-4]\d|1?\d?\d)(\.|$)){4}$"
+_YEAR_ASIDE = r"^[(（](19|20)\d\d[)）]$"  # as amounts, they would be negative
 
 
 def are_ids(cells: pa.ChunkedArray) -> bool:
     is_code = any_match(cells, f"{_IDENTIFIER}|{_LONG}") and all_match(cells, r"^\+?[\w ]+$")
-    return is_code or all_match(cells, _ADDRESS)
+    return is_code or all_match(cells, _ADDRESS) or all_match(cells, _YEAR_ASIDE)
 
 
 def are_rounded(cells: pa.ChunkedArray) -> bool:
