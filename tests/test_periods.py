@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from bot.replay.in_code import in_code
+from bot.replay.in_code import in_code, unmovable
 from bot.replay.periods import Period
 
 MARCH, APRIL = (date(2026, 3, 2), date(2026, 3, 31)), (date(2026, 4, 1), date(2026, 4, 30))
@@ -24,6 +24,11 @@ MARCH, APRIL = (date(2026, 3, 2), date(2026, 3, 31)), (date(2026, 4, 1), date(20
             "df[df.period == 202603], '03/2026, 1-31 March'",
             "(df[df.period == 202604], '04/2026, 1-30 April')",
         ),
+        ("f('20260331', '202603', '2026.03.31')", "f('20260430', '202604', '2026.04.30')"),
+        ("df.key.between(20260301, 20260331)", "df.key.between(20260401, 20260430)"),
+        ("f('February 28, 2026', 'Feb 28')", "f('March 31, 2026', 'Mar 31')"),
+        ("f('31-MAR-2026', 'Mar-26', 'march')", "f('30-APR-2026', 'Apr-26', 'april')"),
+        ("f('3/2026', '2026年3月31日')", "f('4/2026', '2026年4月30日')"),
         ("target_month = 3", "target_month = 4"),
         ("f'{x} in March, Mar, 3月, 3월'", "f'{x} in April, Apr, 4月, 4월'"),
         ("df.query('d.dt.month == 3 and n > 3')", "df.query('d.dt.month == 4 and n > 3')"),
@@ -39,6 +44,7 @@ def test_periods_move_with_the_file(code, moved):
         "np.where(df.d.dt.month >= 4, df.d.dt.year, df.d.dt.year - 1)",
         "df.d.dt.to_period('Q-MAR')  # March",
         "start_month = 4",
+        "df[df.country == 'MAR']",
         "df[df.customer == 'May & Co']",
         "'The year starts in April, and runs April to March'",
         "df[df.revenue > 2000].head(3)",
@@ -52,6 +58,29 @@ def test_these_name_no_period(code):
     found = []
     in_code(code, lambda period, _: found.append(period) or period, ["March 2026.csv"])
     assert found == []
+
+
+@pytest.mark.parametrize(
+    ("code", "found"),
+    [
+        ("df[df.d.between('01/03/2026', '31.03.2026')]", ["01/03/2026", "31.03.2026"]),
+        ("df[df.d.dt.strftime('%m') == '03']", ["03"]),
+        ("df[df.d.dt.isocalendar().week.isin([12])]", ["12"]),
+        ("df[df.d.dt.strftime('%Y-%m') == '2026-03']", []),
+        ("df[(df.d.dt.strftime('%A') == 'Monday') & (df.part == '10-20-30')]", []),
+        ("tables['orders 31.03.2026.csv']", []),
+    ],
+)
+def test_dates_that_cannot_be_moved_are_named(code, found):
+    assert list(unmovable(code, ["orders 31.03.2026.csv"])) == found
+
+
+def test_late_shipments_move_neither_the_month_nor_the_year():
+    september = date(2026, 9, 1), date(2026, 10, 6)
+    assert (
+        str(Period(month=9).moved(september, (date(2026, 10, 1), date(2026, 10, 31)))) == "October"
+    )
+    assert str(Period(2026).moved(september, (date(2026, 12, 1), date(2027, 1, 5)))) == "2026"
 
 
 def test_a_year_moves_only_with_the_year_and_a_weekly_file_by_days():

@@ -4,13 +4,13 @@ import asyncio
 from dataclasses import replace
 
 from analysis.prompts import prompt
-from analysis.results import Note, Problem
+from analysis.results import Dataset, Note, Problem
 from bot.conversation.message import Message
 from bot.conversation.orders import Orders
 from bot.conversation.questions import Asking
 from bot.exports.entries import entries_of
 from bot.replay import binding, headlines, pairing
-from bot.replay.plan import Cell, Plan
+from bot.replay.plan import Cell, Plan, SeenFile, SeenKept
 from bot.replay.planning import plan_of
 from bot.storage.shared import Analysis
 
@@ -24,26 +24,38 @@ async def ask(message: Message, orders: Orders, asking: Asking) -> None:
 
 def keep(orders: Orders) -> None:
     """It blocks."""
-    (analysis, old), store, key = _step(orders), orders.store, orders.conversation.key
+    analysis, old = _step(orders)
+    new = _under_saved_names(_adapted(orders), old, analysis.plan, orders.conversation.datasets)
+    was = headlines.added(new.was[0], old.was)
+    new = new.model_copy(update={"number": old.number, "sees": old.sees, "today": None, "was": was})
+    cells = [new if each.number == old.number else each for each in analysis.plan.cells]
+    plan = Plan(files=analysis.plan.files, cells=cells)
+    orders.analyses.put(analysis.model_copy(update={"plan": plan}))
+    orders.reply.said.append(Note.of("adapted_kept", name=analysis.name))
+
+
+def _adapted(orders: Orders) -> Cell:
+    """The answer that the button was on, whose id it names last."""
+    store, key = orders.store, orders.conversation.key
     history, answered = store.history(key), orders.message.about.rpartition(" ")[2]
-    until = history[: history.index(answered) + 1] if answered in history else []
-    if not (until and (made := plan_of(entries_of(store, key, until)).cells)):
+    if answered not in history:
         raise Problem("already_gone")
-    new = made[-1]
-    files = pairing.paired(analysis.plan, orders.conversation.datasets, [])
-    seen = {getattr(each, "file", None) for each in old.sees}
-    saved = [each for each in analysis.plan.files if each.number in files.keys() & seen]
-    new = binding.renamed(new, {files[each.number].name: each.name for each in saved})
-    known = [each.name for each in saved] + [getattr(each, "kept", "") for each in old.sees]
+    until = history[: history.index(answered) + 1]
+    if not (cells := plan_of(entries_of(store, key, until)).cells):
+        raise Problem("already_gone")
+    return cells[-1]
+
+
+def _under_saved_names(new: Cell, old: Cell, plan: Plan, datasets: list[Dataset]) -> Cell:
+    """Raises Problem if it reads a table that the saved step could not see."""
+    files = pairing.paired(plan, datasets, [])
+    seen = {each.file for each in old.sees if isinstance(each, SeenFile)}
+    names = {files[x.number].name: x.name for x in plan.files if x.number in files.keys() & seen}
+    new = binding.renamed(new, names)
+    known = [*names.values(), *(each.kept for each in old.sees if isinstance(each, SeenKept))]
     if not all(any(binding.is_part(need.table, name) for name in known) for need in new.needs):
         raise Problem("adapted_elsewhere")
-    held = {"number": old.number, "sees": old.sees, "today": None}
-    new = new.model_copy(update=held | {"was": headlines.added(new.was[0], old.was)})
-    cells = [new if each.number == old.number else each for each in analysis.plan.cells]
-    orders.analyses.put(
-        analysis.model_copy(update={"plan": Plan(files=analysis.plan.files, cells=cells)})
-    )
-    orders.reply.said.append(Note.of("adapted_kept", name=analysis.name))
+    return new
 
 
 def _step(orders: Orders) -> tuple[Analysis, Cell]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from analysis import choices
+from analysis.checks.runs import Result
 from analysis.prompts import recap
 from analysis.results import Dataset, Note, Problem, current, tables_in
 from bot.conversation import approval, kept, terms
@@ -13,16 +14,17 @@ from bot.conversation.corrections import doubtful_readings, load_and_keep
 from bot.conversation.files import described
 from bot.conversation.history import as_typed, clean_replay
 from bot.conversation.questions import Asking
-from bot.replay import binding, dating, headlines, pairing
+from bot.replay import binding, dating, headlines, pairing, renaming
+from bot.replay.boxes import Boxes
 from bot.replay.inputs import Inputs
 from bot.replay.periods import Period
-from bot.replay.plan import Plan, SeenFile
+from bot.replay.plan import Cell, Plan, SeenFile
 from bot.replay.playing import Played, Player
 from bot.storage.conversation import Turn
 from bot.storage.conversations import digest
 from bot.storage.options import Waiting
 from bot.storage.shared import Analysis, Shelf
-from cards.reply import Act, Form, Item
+from cards.reply import Act, Form, Item, Reply
 from cards.wording import clip, word
 
 
@@ -31,29 +33,59 @@ class Repeating:
     asking: Asking
     shelf: Shelf[Analysis]
     asked: Waiting
-    """Who wants it, and with which periods."""
+    """Who wants it, and with what in its boxes."""
 
     async def run(self, analysis: Analysis, new: list[Dataset], *, is_approved: bool) -> None:
-        conversation, reply = self.asking.conversation, self.asking.reply
-        changes = dating.changes_in(self.asked.periods, analysis.plan)
-        plan = dating.changed(analysis.plan, changes)
+        changes, stand_ins = self._typed_changes(analysis.plan)
         files = self._approved_files() if is_approved else self._paired(analysis, new)
-        is_new = any(files[x.number].digest != x.digest for x in plan.files if x.number in files)
-        plan = binding.bound(plan, files)
+        plan = binding.bound(dating.changed(analysis.plan, changes), files)
+        plan = renaming.with_stand_ins(plan, stand_ins, list(tables_in(files.values())))
         if self._must_wait(analysis, plan, files, is_approved):
             return
         for number, file in files.items():
             read = await self._as_saved(plan, number, file)
             files |= {n: read for n, each in files.items() if each is file}
-        names = ", ".join(dict.fromkeys(each.name for each in files.values()))
-        reply.said.insert(0, Note.of("replayed", name=analysis.name, files=clip(names, 300)))
+        reply, names = self.asking.reply, clip(", ".join(_names(files)), 300)
+        boxes = Boxes(binding.bound(analysis.plan, files), list(files.values()))
+        reply.form = self._form(analysis, boxes, files)
+        if not self._typed and _are_new(plan, files) and (doubts := boxes.to_confirm()):
+            reply.said[:0] = [Note.of("confirm_first", name=analysis.name, files=names), *doubts]
+            return
+        reply.said.insert(0, Note.of("replayed", name=analysis.name, files=names))
         reply.said += [] if changes else _seen_before(analysis, files)
-        inputs = Inputs(self.asking.runner, conversation.new_table_path, files)
-        now = noon(self.asked.day, self.asked.zone)
-        player = Player(self.asking.runner, plan, inputs, now, is_new or bool(changes), changes)
-        steps = [self._take(each, analysis) async for each in player.play()]
-        reply.form = self._form(analysis, changes, files)
+        steps = await self._play(analysis, plan, files, changes)
+        for old, stand_in in stand_ins.items():
+            _tell_of_stand_in(old, stand_in, reply, steps)
+        if self._typed and not any(each.problems or each.cautions for each in reply.items):
+            reply.form = None
         await asyncio.to_thread(self._remember, analysis, steps, files)
+
+    @property
+    def _typed(self) -> dict[str, str]:
+        return {label: text.strip() for label, text in self.asked.periods.items() if text.strip()}
+
+    def _typed_changes(self, plan: Plan) -> tuple[dict[Period, Period], dict[str, str]]:
+        """Of periods, and of columns."""
+        typed, columns = self._typed, renaming.askable(plan)
+        periods = {label: text for label, text in typed.items() if label not in columns}
+        stand_ins = {old: new for old, new in typed.items() if old in columns and old != new}
+        return dating.changes_in(periods, plan), stand_ins
+
+    async def _play(
+        self,
+        analysis: Analysis,
+        plan: Plan,
+        files: Mapping[int, Dataset],
+        changes: Mapping[Period, Period],
+    ) -> list[Played]:
+        runner, is_new = self.asking.runner, _are_new(plan, files) or bool(changes)
+        inputs = Inputs(runner, self.asking.conversation.new_table_path, files)
+        now = noon(self.asked.day, self.asked.zone)
+        steps = []
+        async for played in Player(runner, plan, inputs, now, is_new, changes).play():
+            self.asking.reply.items.append(self._take(played, analysis))
+            steps.append(played)
+        return steps
 
     def _paired(self, analysis: Analysis, new: list[Dataset]) -> dict[int, Dataset]:
         """No older file stands in, unsaid, for a newer one that does not fit."""
@@ -114,10 +146,9 @@ class Repeating:
         reply.notes.append(Note.of("replay_read_with", choice=", ".join(made)).about(file.name))
         return new
 
-    def _take(self, played: Played, analysis: Analysis) -> Played:
-        """An answered step becomes a reply and a turn of its own, which can be followed up."""
-        conversation, cell, reply = self.asking.conversation, played.cell, played.reply
-        label = clip(cell.question, 150)
+    def _take(self, played: Played, analysis: Analysis) -> Item:
+        """A step's line on the summary."""
+        cell, reply, label = played.cell, played.reply, clip(played.cell.question, 150)
         if not (played.result and played.headline):
             adapt = Act(
                 title=Note.of("adapt"),
@@ -125,50 +156,47 @@ class Repeating:
                 act="adapt",
                 about=f"{analysis.id} {cell.number}",
             )
-            self.asking.reply.items.append(Item(label=label, problems=reply.problems, acts=[adapt]))
-            return played
+            return Item(label=label, problems=reply.problems, acts=[adapt])
         gone = [each for each in cell.terms if not terms.stands(each, self.asking.terms)]
         stale = [Note.of("replay_term_gone", text=each) for each in gone]
         reply.notes += stale
-        answer, before = played.result.answer, headlines.before(played.headline, cell.was)
-        doubts = doubtful_readings(answer, conversation.datasets)
-        reply.notes += doubts + kept.carry(played.result, doubts, conversation)
-        reply.asker, reply.language = self.asked.sender, self.asking.reply.language
-        item = Item(
+        self._add_turn(cell, reply, played.result)
+        return Item(
             label=label,
             text=headlines.now(played.headline),
-            cautions=[*stale, *answer.cautions][:2],
-            notes=before,
+            cautions=[*stale, *played.result.answer.cautions][:2],
+            notes=headlines.before(played.headline, cell.was),
         )
-        self.asking.reply.items.append(item)
+
+    def _add_turn(self, cell: Cell, reply: Reply, result: Result) -> None:
+        """An answered step becomes a reply and a turn of its own, which can be followed up."""
+        conversation, summary, answer = self.asking.conversation, self.asking.reply, result.answer
+        doubts = doubtful_readings(answer, conversation.datasets)
+        reply.notes += doubts + kept.carry(result, doubts, conversation)
+        reply.asker, reply.language = self.asked.sender, summary.language
         reply.downloads_of = digest(self.asked.id, str(cell.number))
-        self.asking.reply.more[reply.downloads_of] = reply
-        self.asking.reply.followed_by.append(reply.downloads_of)
+        summary.more[reply.downloads_of] = reply
+        summary.followed_by.append(reply.downloads_of)
         used = " ".join(each.version for each in answer.sources)
         question, said = cell.question, recap(answer, word)
         if self.asking.model.hides_cells:
             question, said = as_typed(question, conversation), clean_replay()
         who = self.asked.sender, self.asked.day
         conversation.turns.append(Turn(*who, question, said, self.asked.zone, used, is_free=True))
-        return played
 
-    def _form(
-        self, analysis: Analysis, changes: Mapping[Period, Period], files: Mapping[int, Dataset]
-    ) -> Form | None:
-        """Each box holds what was just used, or else where the period would stand in this file."""
-        named = [name for cell in analysis.plan.cells for need in cell.needs for name in need.types]
-        moves = dating.suggested(analysis.plan, pairing.days_in(list(files.values()), named))
-        boxes = {str(old): str(changes.get(old, new)) for old, new in moves.items()}
-        names = list(dict.fromkeys(each.name for each in files.values()))
-        where = "" if names[1:] else f" on {names[0]}"
+    def _form(self, analysis: Analysis, boxes: Boxes, files: Mapping[int, Dataset]) -> Form | None:
+        names = _names(files)
+        where = f" on {names[0]}" if len(names) == 1 else ""
         act = Act(title=Note.of("run_with_periods"), words=f"/run {analysis.name}{where}")
-        return Form(boxes=boxes, act=act) if boxes else None
+        filled = boxes.filled(self._typed)
+        return Form(boxes=filled, act=act) if filled else None
 
     def _remember(
         self, analysis: Analysis, steps: list[Played], files: Mapping[int, Dataset]
     ) -> None:
         """It is read again, as another thread may have changed or deleted it meanwhile."""
-        if not (fresh := self.shelf.with_id(analysis.id)):
+        fresh = self.shelf.named(analysis.name)
+        if not fresh or fresh.id != analysis.id:
             return
         last = [each.digest for each in files.values()]
         lines = {each.cell.number: each.headline for each in steps if each.headline}
@@ -178,11 +206,25 @@ class Repeating:
             else cell
             for cell in fresh.plan.cells
         ]
-        self.shelf.put(
-            fresh.model_copy(
-                update={"plan": Plan(files=fresh.plan.files, cells=cells), "last": last}
-            )
-        )
+        plan = Plan(files=fresh.plan.files, cells=cells)
+        self.shelf.put(fresh.model_copy(update={"plan": plan, "last": last}))
+
+
+def _names(files: Mapping[int, Dataset]) -> list[str]:
+    return list(dict.fromkeys(each.name for each in files.values()))
+
+
+def _are_new(plan: Plan, files: Mapping[int, Dataset]) -> bool:
+    return any(files[x.number].digest != x.digest for x in plan.files if x.number in files)
+
+
+def _tell_of_stand_in(old: str, new: str, summary: Reply, steps: list[Played]) -> None:
+    """On each answer too, as its headings still have the old name."""
+    note = Note.of("replay_stand_in", column=old, stand_in=new)
+    using = [x.reply for x in steps if x.result and any(new in n.order for n in x.cell.needs)]
+    summary.said += [note] if using else []
+    for reply in using:
+        reply.notes.append(note)
 
 
 def _seen_before(analysis: Analysis, files: Mapping[int, Dataset]) -> list[Note]:

@@ -6,7 +6,7 @@ from analysis.results import Note, Problem
 from bot.conversation.message import Message
 from bot.conversation.terms import added_by
 from bot.exports.entries import entries_of
-from bot.replay import dating, pairing, script
+from bot.replay import pairing, script
 from bot.replay.binding import needs_in
 from bot.replay.plan import Cell, Plan, SeenFile, SeenKept
 from bot.replay.planning import plan_of
@@ -63,9 +63,7 @@ def _update(message: Message, shelf: Shelf[Analysis], reply: Reply) -> None:
     plan = analysis.plan
     if not (ticked := [c.number for c in plan.cells if message.ticks.get(str(c.number), True)]):
         raise Problem("nothing_ticked")
-    known = set(map(str, dating.in_plan(plan)))  # an older card may show more
-    typed = {label: text for label, text in message.boxes.items() if label in known}
-    plan = _only(dating.changed(plan, dating.changes_in(typed, plan)), ticked, reply)
+    plan = _only(plan, ticked, reply)
     shelf.put(analysis := analysis.model_copy(update={"plan": plan}))
     _show(analysis, reply)
 
@@ -75,7 +73,6 @@ def _show(analysis: Analysis, reply: Reply) -> None:
     reply.said += [Note.of("was_saved", name=analysis.name, count=len(cells)), Note.of("untick")]
     reply.form = Form(
         ticks={str(cell.number): clip(cell.question, 200) for cell in cells},
-        boxes={str(each): str(each) for each in dating.in_plan(analysis.plan)},
         small_print=Note.of("what_is_saved"),
         act=Act(
             title=Note.of("update"), words=f"save {analysis.name}", act="update", about=analysis.id
@@ -109,11 +106,9 @@ def _as_last_read(plan: Plan) -> Plan:
     last = {x.file: x.choices for cell in plan.cells for x in cell.sees if isinstance(x, SeenFile)}
 
     def as_last(seen: SeenFile | SeenKept) -> SeenFile | SeenKept:
-        return (
-            seen.model_copy(update={"choices": last[seen.file]})
-            if isinstance(seen, SeenFile)
-            else seen
-        )
+        if isinstance(seen, SeenKept):
+            return seen
+        return seen.model_copy(update={"choices": last[seen.file]})
 
     cells = [
         c.model_copy(update={"sees": list(map(as_last, c.sees)), "today": None}) for c in plan.cells

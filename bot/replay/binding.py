@@ -40,10 +40,8 @@ def _cell(cell: Cell, plan: Plan, files: Mapping[int, File]) -> Cell:
     for place, seen in enumerate(sees):
         if not isinstance(seen, SeenFile) or not (file := files.get(seen.file)):
             continue
-        old, mark = (
-            next(x.name for x in plan.files if x.number == seen.file),
-            EARLIER * seen.earlier,
-        )
+        old = next(each.name for each in plan.files if each.number == seen.file)
+        mark = EARLIER * seen.earlier
         known = [*(need.table for need in cell.needs), cell.main or ""]
         parts = [name.removeprefix(old + mark) for name in known if is_part(name, old + mark)]
         parts += [name.removeprefix(old) for name in seen.choices if name != old]

@@ -1,14 +1,14 @@
-"""The periods that a plan spells out: list them, change them, and suggest next month's."""
+"""The periods that a plan spells out: list them, and change them."""
 
 from collections.abc import Callable, Mapping
 from datetime import date
 
 from analysis.results import Need, Problem
 from analysis.scripts import words_in
-from bot.replay.in_code import in_code
+from bot.replay.in_code import in_code, unmovable
 from bot.replay.in_text import Use, Visit, in_text
 from bot.replay.periods import Days, Period
-from bot.replay.plan import Cell, Plan
+from bot.replay.plan import Cell, Plan, SeenKept
 
 MOST_PERIODS = 24
 
@@ -25,20 +25,8 @@ def in_plan(plan: Plan) -> list[Period]:
     return sorted({period for cell in plan.cells for period in in_cell(cell, plan)})[:MOST_PERIODS]
 
 
-def suggested(plan: Plan, days: Days | None) -> dict[Period, Period]:
-    """Where each would stand in a file of these days. In doubt it stays, for a person to judge."""
-    moves: dict[Period, Period] = {}
-    for cell in plan.cells:
-        for period, use in in_cell(cell, plan).items():
-            if not (days and (then := days_of(cell.needs))):
-                continue
-            is_bare_quarter = period == Period(quarter=period.quarter)
-            was_in = period.is_in(then) or is_bare_quarter
-            # A file that grows keeps its start, and so does "the year to date".
-            starts = has_grown(then, days) and period.month == then[0].month != then[1].month
-            if was_in and not starts and (is_bare_quarter or not use.is_fiscal):
-                moves.setdefault(period, period.moved(then, days))
-    return {each: moves.get(each, each) for each in in_plan(plan)}
+def unmovable_in(cell: Cell, plan: Plan) -> list[str]:
+    return [each for code in cell.runs for each in unmovable(code, _file_names(plan))]
 
 
 def changes_in(typed: Mapping[str, str], plan: Plan) -> dict[Period, Period]:
@@ -65,29 +53,27 @@ def _changed(cell: Cell, plan: Plan, moves: Mapping[Period, Period]) -> Cell:
     moved = [each for each in uses if each in moves]
     months = {each.month: moves[each].month for each in moved if each.month != moves[each].month}
 
-    def in_words(period: Period, _: Use) -> Period:
-        """A question says "15 March" where its code says 2026-03-15."""
-        is_month = period == Period(month=period.month) and period.month in months
-        return Period(month=months[period.month]) if is_month else moves.get(period, period)
-
-    many = len({each.month for each in uses if uses[each].selects} - {0}) > 2
-    left = [
-        p for p in uses if p not in moves and (p.month in months or (many and months and p.month))
-    ]
+    # Of a list of months, such as a quarter's, all must move.
+    is_list = bool(months) and len({p.month for p in uses if uses[p].selects} - {0}) > 2
+    left = [p for p in uses if p not in moves and p.month and (is_list or p.month in months)]
     in_filter = any(uses[each].selects for each in moved)
     has_both = any(each.quarter for each in moved) and any(each.month for each in uses)
+
+    def in_words(period: Period, _: Use) -> Period:
+        """A question says "15 March" where its code says 2026-03-15, or the other way round."""
+        if period in moves or period.month not in months:
+            return moves.get(period, period)
+        year = moves.get(Period(period.year), period).year
+        new = period._replace(year=year, month=months[period.month])
+        return new if new.exists else period
+
     update = {
         "question": in_text(cell.question, in_words, _file_names(plan)) if moved else cell.question,
         "left_behind": list(map(str, left)),
         "must_be_gone": [] if in_filter and not has_both else list(map(str, moved)),
     }
-    return _rewritten(cell, plan, lambda period, _: moves.get(period, period)).model_copy(
-        update=update
-    )
-
-
-def has_grown(then: Days, now: Days) -> bool:
-    return then[0].replace(day=1) == now[0].replace(day=1)
+    rewritten = _rewritten(cell, plan, lambda period, _: moves.get(period, period))
+    return rewritten.model_copy(update=update)
 
 
 def days_of(needs: list[Need]) -> Days | None:
@@ -146,5 +132,5 @@ def _rewritten(cell: Cell, plan: Plan, visit: Visit) -> Cell:
 
 def _file_names(plan: Plan) -> list[str]:
     """With the names of kept tables, which one cell gives and another uses."""
-    kept = {getattr(seen, "kept", "") for cell in plan.cells for seen in cell.sees}
-    return [*(each.name for each in plan.files), *filter(None, kept)]
+    kept = {x.kept for cell in plan.cells for x in cell.sees if isinstance(x, SeenKept)}
+    return [*(each.name for each in plan.files), *kept]

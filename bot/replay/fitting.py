@@ -9,7 +9,8 @@ from analysis.needs import days_of, unnamed_values
 from analysis.results import Dataset, Need, Note, Profile, tables_in
 from analysis.scripts import words_in
 from bot.replay import dating
-from bot.replay.periods import Days, Period
+from bot.replay.in_text import Use
+from bot.replay.periods import Days, Period, has_grown
 from bot.replay.plan import Cell, Plan
 
 OTHER_PERIOD = re.compile(r"\b(P|W|Week |Period )\d\d?\b")
@@ -36,32 +37,18 @@ class Fitting:
             for n in self.cell.needs
             if n.table not in known
         ]
-        found += [note for need, table in self._pairs() for note in _columns(need, table)]
+        found += [note for need, table in self._pairs() for note in _column_obstacles(need, table)]
         found += [Note.of("replay_copied", value=each) for each in self.cell.copied[:1]]
-        return found[:4] or list(self._periods())[:2]
+        return found[:4] or list(self._period_obstacles())[:1]
 
     def cautions(self, read: list[Need]) -> Iterator[Note]:
         """`read` are the tables that its run came to read."""
-        days, code = dating.days_of(read), "\n".join(self.cell.runs)
-        periods = list(dating.in_cell(self.cell, self.plan))
-        asked = [] if periods else dating.in_question(self.cell, self.plan)
-        behind = [p for p in periods + asked if days and p.is_in(days) and _is_behind(p, days)]
-        if days and days == dating.days_of(self.cell.needs):
-            yield Note.of("replay_same_days", **_ends(days))
-        elif days and (left := [each for each in behind if each not in self.confirmed]):
-            yield Note.of("replay_fixed_period", periods=dating.listed(left), **_ends(days))
-        if gone := [each for each in asked if not (days and each.is_in(days))]:
-            yield Note.of("replay_question_dated", periods=dating.listed(gone))
+        code = "\n".join(self.cell.runs)
+        yield from self._period_cautions(dating.days_of(read))
         if label := OTHER_PERIOD.search(code):
             yield Note.of("replay_label", label=label[0])
-        words = words_in(code)
         for need, table in self._pairs():
-            added = [each.name for each in table.columns if each.name not in need.order]
-            if added and BY_POSITION.search(code):
-                yield Note.of("replay_by_position", others=_quoted(added))
-            for column in (each for each in table.columns if each.name in need.listed):
-                if new := unnamed_values(column, words):
-                    yield Note.of("replay_new_values", column=column.name, others=_quoted(new))
+            yield from _column_cautions(need, table, code)
 
     def in_saved_order(self) -> list[Dataset]:
         """Code may count columns from the left."""
@@ -71,35 +58,57 @@ class Fitting:
             for each in self.datasets
         ]
 
-    def _periods(self) -> Iterator[Note]:
-        cell, days, then = self.cell, self.days, dating.days_of(self.cell.needs)
-        still = [p for x in cell.must_be_gone if (p := Period.parse(x)) and days and p.is_in(days)]
-        for period in [*cell.left_behind, *still][:1]:
-            yield Note.of("replay_half_changed", period=str(period))
+    def _period_cautions(self, days: Days | None) -> Iterator[Note]:
+        periods = list(dating.in_cell(self.cell, self.plan))
+        asked = [] if periods else dating.in_question(self.cell, self.plan)
+        behind = [p for p in periods + asked if days and p.is_in(days) and _is_behind(p, days)]
+        if days and days == self._saved_days:
+            yield Note.of("replay_same_days", **_ends(days))
+        elif days and (left := [each for each in behind if each not in self.confirmed]):
+            yield Note.of("replay_fixed_period", periods=dating.listed(left), **_ends(days))
+        if gone := [each for each in asked if not _is_in(each, days)]:
+            yield Note.of("replay_question_dated", periods=dating.listed(gone))
+
+    def _period_obstacles(self) -> Iterator[Note]:
+        cell, days = self.cell, self.days
+        if not days or days != self._saved_days:
+            for written in dating.unmovable_in(cell, self.plan):
+                yield Note.of("replay_unmovable", written=written[:40])
+        still = [each for each in cell.must_be_gone if _is_in(Period.parse(each), days)]
+        for label in [*cell.left_behind, *still]:
+            yield Note.of("replay_half_changed", period=label)
         uses = dating.in_cell(cell, self.plan)
-        only_says = not any(use.selects for use in uses.values())
+        has_filter = any(use.selects for use in uses.values())
         for period, use in uses.items():
-            was_in, is_in = (bool(each and period.is_in(each)) for each in (then, days))
-            is_set = self.confirmed.get(period, period) != period
-            # A title may have said "to March" of all the rows, which now go further.
-            is_outgrown = (
-                only_says and days and then and _is_behind(period, days) > _is_behind(period, then)
-            )
-            if is_in and not is_outgrown and (not use.is_fiscal or (was_in and period.quarter)):
-                continue
-            if (
-                days
-                and not is_in
-                and not use.is_fiscal
-                and (was_in or is_set or period not in self.confirmed)
-            ):
+            if days and not use.is_fiscal and self._is_outside(period):
                 yield Note.of("replay_outside", period=str(period), **_ends(days))
-            elif period not in self.confirmed:
+            elif period not in self.confirmed and not self._is_sure(period, use, has_filter):
                 yield Note.of("replay_unsure", period=str(period))
+
+    def _is_outside(self, period: Period) -> bool:
+        """One that lay outside the saved file too, such as a deadline, can be confirmed."""
+        is_excused = self.confirmed.get(period) == period and not _is_in(period, self._saved_days)
+        return not (_is_in(period, self.days) or is_excused)
+
+    def _is_sure(self, period: Period, use: Use, has_filter: bool) -> bool:
+        days, then = self.days, self._saved_days
+        if not (days and period.is_in(days)):
+            return False
+        if use.is_fiscal and not (period.quarter and _is_in(period, then)):
+            return False
+        return has_filter or not (then and _is_stale_title(period, then, days))
+
+    @property
+    def _saved_days(self) -> Days | None:
+        return dating.days_of(self.cell.needs)
 
     def _pairs(self) -> list[tuple[Need, Profile]]:
         tables = {table.name: table for table in tables_in(self.datasets)}
         return [(need, tables[need.table]) for need in self.cell.needs if need.table in tables]
+
+
+def kind_of(column_type: str) -> str:
+    return KINDS.get(column_type, column_type)
 
 
 def _ordered(need: Need, table: Profile) -> Profile:
@@ -109,7 +118,7 @@ def _ordered(need: Need, table: Profile) -> Profile:
     return table if is_in_order else table.model_copy(update={"order": need.order})
 
 
-def _columns(need: Need, table: Profile) -> Iterator[Note]:
+def _column_obstacles(need: Need, table: Profile) -> Iterator[Note]:
     now = {column.name: column for column in table.columns}
     new = [name for name in now if name not in need.order]
     for name, kind in need.types.items():
@@ -117,8 +126,28 @@ def _columns(need: Need, table: Profile) -> Iterator[Note]:
             nearest = difflib.get_close_matches(name, new, 3, 0)
             key = "replay_renamed" if nearest else "replay_no_column"
             yield Note.of(key, column=name, others=_quoted(nearest)).about(table.name)
-        elif (kind_now := KINDS.get(now[name].type, now[name].type)) != KINDS.get(kind, kind):
+        elif (kind_now := kind_of(now[name].type)) != kind_of(kind):
             yield Note.of(f"replay_now_{kind_now}", column=name).about(table.name)
+
+
+def _column_cautions(need: Need, table: Profile, code: str) -> Iterator[Note]:
+    added = [each.name for each in table.columns if each.name not in need.order]
+    if added and BY_POSITION.search(code):
+        yield Note.of("replay_by_position", others=_quoted(added))
+    for column in (each for each in table.columns if each.name in need.listed):
+        if new := unnamed_values(column, words_in(code)):
+            yield Note.of("replay_new_values", column=column.name, others=_quoted(new))
+
+
+def _is_in(period: Period | None, days: Days | None) -> bool:
+    return bool(period and days and period.is_in(days))
+
+
+def _is_stale_title(period: Period, then: Days, now: Days) -> bool:
+    """It said "March" or "to March" of all the rows, which are now others, or go further."""
+    if has_grown(then, now):
+        return _is_behind(period, now) and not _is_behind(period, then)
+    return period.is_in(then) and period.moved(then, now) != period
 
 
 def _is_behind(period: Period, days: Days) -> bool:

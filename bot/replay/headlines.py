@@ -36,22 +36,53 @@ def now(new: Headline) -> Note:
 
 
 def before(new: Headline, earlier: list[Headline]) -> list[Note]:
-    """The last run that was not this very one."""
-    if not (old := next((each for each in reversed(earlier) if each.key != new.key), None)):
+    if not (old := _previous(new, earlier)):
         return []
     notes = [Note.of(f"before_{_kind(old)}", day=old.day, source=old.source, **_params(old))]
-    if new.value is not None and old.value and old.value > 0 and _words(new) == _words(old):
-        notes.append(Note.of("before_change", change=f"{new.value / old.value - 1:+,.1%}"))
-    return notes
+    return notes + _change(old, new)
+
+
+def is_unchanged(new: Headline, earlier: list[Headline]) -> bool:
+    """Other files have given the very same figure."""
+    if not (old := _previous(new, earlier)):
+        return False
+    if new.value is not None:
+        return new.value == old.value
+    line = new.text or new.highest
+    return line == (old.text or old.highest) and bool(re.search(r"\d", line))
 
 
 def added(new: Headline, earlier: list[Headline]) -> list[Headline]:
     return [*(each for each in earlier if each.key != new.key), new][-2:]
 
 
+def _previous(new: Headline, earlier: list[Headline]) -> Headline | None:
+    """The last run that was not this very one."""
+    return next((each for each in reversed(earlier) if each.key != new.key), None)
+
+
+def _change(old: Headline, new: Headline) -> list[Note]:
+    if new.value is None or old.value is None or _words(new) != _words(old):
+        return []
+    if scale := _percent_scale(new.value, new.text):
+        return [Note.of("before_points", change=f"{(new.value - old.value) * scale:+z,.1f}")]
+    if old.value > 0:
+        return [Note.of("before_change", change=f"{new.value / old.value - 1:+z,.1%}")]
+    return []
+
+
+def _percent_scale(value: float, text: str) -> int | None:
+    """100 if the text gives it as a percentage, and 1 if it is one already."""
+    for whole, decimals in re.findall(r"(\d+)(\.\d+)? ?[%％]", text):
+        for scale in (100, 1):
+            if f"{abs(value) * scale:.{len(decimals[1:])}f}" == whole + decimals:
+                return scale
+    return None
+
+
 def _words(line: Headline) -> str:
     """If they differ, as when another region leads, the two figures are not of one thing."""
-    return re.sub(rf"[\d.,]|{'|'.join(MONTHS)}", "", line.text)
+    return re.sub(rf"[\d.,-]|{'|'.join(MONTHS)}", "", line.text)
 
 
 def _files(answer: Answer) -> list[str]:

@@ -4,12 +4,15 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from bot.replay.in_text import Use, Visit, in_text
+from bot.replay.in_text import DAY_OR_MONTH_FIRST, Use, Visit, in_text, periods_in
 from bot.replay.periods import Period
 
 _PARTS = {"month": 12, "quarter": 4}
 _YEARS = range(1990, 2100)
 _MAKERS = ("Timestamp", "date", "datetime", "Period")
+_DATE_PART = re.compile(
+    r"(strftime\('[^']*%-?[mbByYjUVW][^']*'\)|isocalendar\(\)\W+week\W*|dayofyear)$"
+)
 
 Numbers = tuple[list[ast.Constant], list[str], bool]
 """Integers that make up a period, the part that each is, and whether it may be fiscal."""
@@ -30,25 +33,45 @@ def in_code(code: str, visit: Visit, names: Collection[str] = ()) -> str:
                 node.value = (
                     text if is_quartile else in_text(text, visit, names, selects=node not in worded)
                 )
-            case ast.Compare(_, _, others):
-                for each in _integers(*others):
-                    _replace_packed(each, visit)
+        for each in _integers(*_comparison(node)[1]):
+            _replace_packed(each, visit)
     return code if ast.dump(tree) == before else ast.unparse(tree)
+
+
+def unmovable(code: str, names: Collection[str] = ()) -> Iterator[str]:
+    """Dates, and parts of dates, that are written in a way that `in_code` cannot follow."""
+    for node in ast.walk(ast.parse(code)):
+        match node:
+            case ast.Constant(str(text)) if not any(name in text for name in names):
+                yield from (found[0] for found in DAY_OR_MONTH_FIRST.finditer(text))
+        subject, others = _comparison(node)
+        if subject and _DATE_PART.search(ast.unparse(subject)):
+            written = (str(each.value) for each in _constants(*others))
+            yield from (each for each in written if not periods_in(each))
+
+
+def _comparison(node: ast.AST) -> tuple[ast.expr | None, list[ast.expr]]:
+    """What is tested, and against what."""
+    match node:
+        case ast.Compare(subject, _, others):
+            return subject, others
+        case ast.Call(ast.Attribute(subject, "isin" | "between" | "eq"), others):
+            return subject, others
+    return None, []
 
 
 def _replace(nodes: list[ast.Constant], parts: list[str], use: Use, visit: Visit) -> None:
     old = Period(**{part: int(str(n.value)) for part, n in zip(parts, nodes, strict=True)})
-    if old.month <= 12 and Period.parse(str(old)) == old:
+    if old.exists:
         new = visit(old, use)
         for part, node in zip(parts, nodes, strict=True):
             node.value = getattr(new, part)
 
 
 def _replace_packed(node: ast.Constant, visit: Visit) -> None:
-    """A month as 202603."""
-    if re.fullmatch(r"20[1-9]\d(0[1-9]|1[0-2])", digits := str(node.value)):
-        new = visit(Period(int(digits[:4]), month=int(digits[4:])), Use(True, False))
-        node.value = new.year * 100 + new.month
+    """A month as 202603, or a day as 20260331."""
+    if re.fullmatch(r"20[1-9]\d{3}(\d\d)?", digits := str(node.value)):
+        node.value = int(in_text(digits, visit, selects=True))
 
 
 def _numbers(node: ast.AST) -> Iterator[Numbers]:
@@ -64,10 +87,9 @@ def _numbers(node: ast.AST) -> Iterator[Numbers]:
             yield from _of_part(subject, others)
         case ast.Compare(subject, _, others) if _part(subject) == "year":
             yield from _of_part(subject, others)
-        case ast.Assign([ast.Name(name) as subject], value) if not re.search(
-            "start|first", name.lower()
-        ):
-            yield from _of_part(subject, [value])
+        case ast.Assign([ast.Name(name) as subject], value):
+            if not re.search("start|first", name.lower()):  # of a fiscal year
+                yield from _of_part(subject, [value])
         case ast.Subscript(_, chosen):
             # Elsewhere, "month >= 4" is how a fiscal year is worked out.
             for test in (each for each in ast.walk(chosen) if isinstance(each, ast.Compare)):
@@ -84,13 +106,20 @@ def _of_part(subject: ast.expr, values: list[ast.expr]) -> Iterator[Numbers]:
 
 
 def _part(subject: ast.expr) -> str:
-    last = re.findall(r"[^\W\d_]+", ast.unparse(subject).lower())[-1:]
-    return {"fy": "year", "yr": "year"}.get("".join(last)) or "".join({"year", *_PARTS} & set(last))
+    """Which part of a date it is, going by its last word."""
+    last = "".join(re.findall(r"[^\W\d_]+", ast.unparse(subject).lower())[-1:])
+    if last in _PARTS:
+        return last
+    return "year" if last in ("year", "yr", "fy") else ""
+
+
+def _constants(*nodes: ast.expr) -> list[ast.Constant]:
+    items = (item for node in nodes for item in getattr(node, "elts", [node]))
+    return [each for each in items if isinstance(each, ast.Constant)]
 
 
 def _integers(*nodes: ast.expr) -> list[ast.Constant]:
-    items = (item for node in nodes for item in getattr(node, "elts", [node]))
-    return [each for each in items if isinstance(each, ast.Constant) and type(each.value) is int]
+    return [each for each in _constants(*nodes) if type(each.value) is int]
 
 
 def _worded(tree: ast.AST) -> Iterator[ast.AST]:
@@ -111,13 +140,11 @@ def _worded(tree: ast.AST) -> Iterator[ast.AST]:
 
 def _names(tree: ast.AST) -> Iterator[str]:
     """A customer may be called "May & Co"."""
-    for test in (node for node in ast.walk(tree) if isinstance(node, ast.Compare)):
-        for each in (
-            item for other in test.comparators for item in getattr(other, "elts", [other])
-        ):
-            match each:
-                case ast.Constant(str(text)) if not (Period.parse(text) or re.search(r"\d", text)):
-                    yield from [text] if " " in text else []
+    for node in ast.walk(tree):
+        for each in _constants(*_comparison(node)[1]):
+            text = str(each.value)
+            if " " in text and not (Period.parse(text) or re.search(r"\d", text)):
+                yield text
 
 
 def _calendars(tree: ast.AST) -> Iterator[ast.Constant]:

@@ -11,6 +11,7 @@ MONTHS = (
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
 SHORT_FILE = timedelta(days=20)  # a file of less than this is taken to come by the week
+MONTHLY_FILE = timedelta(days=50)  # and of less than this, by the month
 
 Days = tuple[date, date]
 
@@ -45,6 +46,10 @@ class Period(NamedTuple):
             return None
         return cls(int(found[1]), 0, int(found[2] or 0), int(found[3] or 0))
 
+    @property
+    def exists(self) -> bool:
+        return any(self) and self.month <= 12 and Period.parse(str(self)) == self
+
     def is_like(self, other: "Period") -> bool:
         return list(map(bool, self)) == list(map(bool, other))
 
@@ -65,13 +70,26 @@ class Period(NamedTuple):
             day = date(self.year, self.month, self.day) + (new[0] - old[0])
             return Period(day.year, 0, day.month, day.day)
         size = 1 if self.month else 3 if self.quarter else 12
-        steps = _number(new[1]) // size - _number(old[1]) // size
+        before, after = _landmarks(old, new)
+        steps = _number(after) // size - _number(before) // size
         start = self.month or 3 * self.quarter or 1
         year, month = divmod((self.year or 2000) * 12 + start - 1 + steps * size, 12)
         most = monthrange(year, month + 1)[1]
         is_last = self.day and self.day == monthrange(self.year, self.month)[1]
         whole = year, month // 3 + 1, month + 1, most if is_last else min(self.day, most)
         return Period(*(part if own else 0 for own, part in zip(self, whole, strict=True)))
+
+
+def has_grown(then: Days, now: Days) -> bool:
+    return then[0].replace(day=1) == now[0].replace(day=1)
+
+
+def _landmarks(old: Days, new: Days) -> tuple[date, date]:
+    """Their ends, or for two months their middles: December's orders are shipped in January."""
+    lengths = [last - first for first, last in (old, new)]
+    if max(lengths) < MONTHLY_FILE and not has_grown(old, new):
+        return old[0] + lengths[0] / 2, new[0] + lengths[1] / 2
+    return old[1], new[1]
 
 
 def _months(first: date, last: date) -> Iterator[Period]:

@@ -10,7 +10,7 @@ from analysis.checks.review import EMPTY, Retry, Review
 from analysis.checks.runs import Result, Run, recipe_of, together
 from analysis.checks.typed import Script
 from analysis.prompts import ChatMessage
-from analysis.results import Dataset, Note, Problem
+from analysis.results import Answer, Dataset, Note, Problem
 from analysis.runner import Runner
 from bot.replay import headlines
 from bot.replay.fitting import Fitting
@@ -73,12 +73,13 @@ class Player:
             else _as_first(cell, runs, datasets, reply)
         )
         recipe = recipe_of(runs, datasets, kept)
-        more = fitting.cautions(recipe.needs) if self.is_new and recipe else []
-        changes = {"cautions": [*more, *found.answer.cautions], "recipe": recipe}
-        reply.answer = found.answer.model_copy(update=changes)
+        reply.answer = answer = found.answer.model_copy(update={"recipe": recipe})
+        line = headlines.headline(answer, str(self.now.date()), key_of(datasets))
+        if self.is_new and recipe:
+            more = [*fitting.cautions(recipe.needs)] or _if_unchanged(answer, line, cell)
+            reply.answer = answer.model_copy(update={"cautions": [*more, *answer.cautions]})
         reply.notes += [Note.of("term_used", text=each) for each in cell.terms]
         self.inputs.keep(cell, kept)
-        line = headlines.headline(reply.answer, str(self.now.date()), key_of(datasets))
         return Played(cell, reply, Result(reply.answer, kept), line)
 
     def _reviewed(self, cell: Cell, run: Run, datasets: list[Dataset]) -> Result:
@@ -89,6 +90,13 @@ class Player:
             return Review(exchange, datasets).code(run)
         except Retry as retry:
             return retry.settle()
+
+
+def _if_unchanged(answer: Answer, line: Headline, cell: Cell) -> list[Note]:
+    """However a filter spells its period, on a file that grows it gives the old figure again."""
+    is_filtered = any(each.conditions for each in answer.workings.selections)
+    is_suspect = is_filtered and headlines.is_unchanged(line, cell.was)
+    return [Note.of("replay_same_figure")] if is_suspect else []
 
 
 def _as_first(cell: Cell, runs: list[Run], datasets: list[Dataset], reply: Reply) -> Result:

@@ -12,7 +12,7 @@ from tests.standins.model import python
 from tests.standins.teams import Card, Thread
 from tests.tables.files import Page, xlsx
 
-ADAPT, AGAIN = "Have the model adapt it", "Run with these periods"
+ADAPT, AGAIN = "Have the model adapt it", "Run with these"
 
 
 def export(month, regions=("North", "West"), columns="date region units revenue"):
@@ -27,6 +27,10 @@ def export(month, regions=("North", "West"), columns="date region units revenue"
         for n, day in enumerate(days)
     ]
     return pd.DataFrame(rows)[columns.split()].to_csv(index=False).encode()
+
+
+def months(*numbers):
+    return export(numbers[0]) + b"".join(export(n).partition(b"\n")[2] for n in numbers[1:])
 
 
 MARCH, APRIL = {"march.csv": export(3)}, {"april.csv": export(4)}
@@ -73,7 +77,8 @@ def test_a_team_saves_march_and_a_colleague_gets_april(thread, model, sheetmate,
     assert "East" in thread.bot.get(by_region.links["Table (CSV)"]).text
 
     may, renamed = thread.sibling(), export(5).replace(b"revenue", b"net sales")
-    stopped = may.ask("run monthly SALES", {"may.csv": renamed})
+    asked = may.ask("run monthly SALES", {"may.csv": renamed})
+    stopped = may.press(asked, AGAIN, **{"box:revenue": "revenue"})
     assert (
         "no column “revenue”, so this step did not run. New in this file: “net sales”"
         in stopped.text
@@ -95,27 +100,42 @@ def test_a_team_saves_march_and_a_colleague_gets_april(thread, model, sheetmate,
     assert done.returncode == 1 and "no column “revenue”" in done.stdout
 
     assert "now has the adapted code" in may.press(adapted, "Keep this in the saved analysis").text
-    july = thread.sibling().ask(
-        "run monthly sales again", {"july.csv": export(7).replace(b"revenue", b"net sales")}
-    )
+    later, renamed = thread.sibling(), export(7).replace(b"revenue", b"net sales")
+    asked = later.ask("run monthly sales again", {"july.csv": renamed})
+    july = later.press(asked, AGAIN, **{"box:revenue": "revenue"})
     assert "22,273.50\n" in july.text and "which region?\njuly.csv: There is no column" in july.text
 
 
-def test_a_period_outside_the_new_file_stops_its_step_until_it_is_changed(thread, model):
+def test_a_renamed_column_stands_in_once_it_is_confirmed(chat, model):
+    saved(chat, model, TOTAL, "tables['march.csv'].query('revenue > 0').revenue.max()")
+    asked = chat.ask("run monthly", {"april.csv": export(4).replace(b"revenue", b"takings")})
+    assert asked.inputs == {"box:revenue": "takings"} and "12,495" not in asked.text
+    assert "already in use" in chat.press(asked, AGAIN, **{"box:revenue": "units"}).text
+    ran = chat.press(asked, AGAIN, **asked.inputs)
+    assert "12,495.00" in ran.text and "\n431\n" in ran.text and not ran.inputs
+    assert "used “takings” in place of “revenue”" in ran.text
+
+
+def test_a_press_confirms_no_period_that_is_in_doubt(chat, model):
+    chat.ask("", MARCH)
+    model.will_say(python("answer(f'{df.units.sum()} in FY2025')"))
+    model.will_say(python("df[df.date.dt.month == 3].revenue.sum()"))
+    chat.ask("in FY2025?"), chat.ask("in March?"), chat.ask("save monthly")
+    asked = chat.ask("run monthly", APRIL)
+    assert asked.inputs == {"box:March": "April", "box:2025": ""}
+    ran = chat.press(asked, AGAIN, **asked.inputs)
+    assert "12,495" in ran.text and "Not run: its code says 2025" in ran.text
+    assert "85 in FY2025" in chat.press(ran, AGAIN, **ran.inputs | {"box:2025": "2025"}).text
+
+
+def test_a_period_outside_the_new_file_is_asked_about_before_anything_runs(thread, model):
     dated = """x = df[df.date.between("2026-03-01", "2026-03-31")].units.sum()
 answer(f"{x} units in March", value=x)"""
-    assert list(saved(thread, model, dated, TOTAL).inputs.values())[2:] == [
-        "March",
-        "2026-03-01",
-        "2026-03-31",
-    ]
+    saved(thread, model, dated, TOTAL)
     april = thread.sibling()
     first = april.ask("run monthly", APRIL)
-    assert (
-        "this file runs from 2026-04-01 to 2026-04-30" in first.text
-        and "units in" not in first.text
-    )
-    assert "The total is 12,495.00." in first.text
+    assert "this file runs from 2026-04-01 to 2026-04-30" in first.text
+    assert "units in" not in first.text and "The total" not in first.text
     assert list(first.inputs.values()) == ["April", "2026-04-01", "2026-04-30"]
 
     assert "cannot put" in april.press(first, AGAIN, **{"box:March": "'); import os #"}).text
@@ -138,12 +158,18 @@ answer(f"{x} units in March", value=x)"""
         ),
         (
             "df[df.date.dt.month == 3].units.sum()",
-            export(3) + export(4).partition(b"\n")[2],
+            months(3, 4),
             "still says March",
         ),
         ("df.units.sum()", export(3), "are not new"),
         ("df.units.sum()", export(3, ["South"]), "same dates as when it was saved"),
-        ("answer(f'{df.units.sum()} in FY2025')", export(4), "Confirm or change"),
+        ("df[df.date <= '03/20/2026'].units.sum()", months(3, 4), "cannot safely move"),
+        (
+            "df[df.date.astype(str).str[5:7] == '03'].units.sum()",
+            months(3, 4),
+            "exactly the previous run's",
+        ),
+        ("x = df.units.mean() / 10\nanswer(f'{x:.1%}', value=x)", export(4), "0.3 percentage"),
     ],
     ids=[
         "reordered",
@@ -154,13 +180,15 @@ answer(f"{x} units in March", value=x)"""
         "longer",
         "same",
         "resent",
-        "fiscal",
+        "either order",
+        "hidden period",
+        "points",
     ],
 )
 def test_what_a_new_file_may_do_to_saved_code(chat, model, code, new, said):
     chat.ask("", MARCH)
     model.will_say(python(code))
-    chat.ask("in FY2025?" if "FY" in code else "how many?")
+    chat.ask("how many?")
     chat.ask("save monthly")
     assert said in chat.ask("run monthly", {"new.csv": new}).text
 
@@ -238,10 +266,6 @@ def test_a_replay_waits_for_approval_too(chat, model):
     assert "df.revenue.sum()" in card.text and list(card.buttons) == ["Run", "Cancel"]
     assert "12,495" not in card.text and "12,495.00" in chat.decide(card, "Run").text
     wait_for(lambda: "From april.csv" in Card(chat.posts()[-1].cards[-1]).text)
-
-
-def months(*numbers):
-    return export(numbers[0]) + b"".join(export(n).partition(b"\n")[2] for n in numbers[1:])
 
 
 def test_on_a_file_that_grows_a_change_moves_the_end_and_never_only_the_label(chat, model):

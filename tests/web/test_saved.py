@@ -20,7 +20,7 @@ def test_remember_save_untick_run_and_delete(page, model):
 
     drop(page, APRIL)
     button(page, "Run “monthly”").click()
-    shows(page, "Not run: its code says March")
+    shows(page, "Before I run “monthly”")
     expect(page.get_by_label("In place of March").last).to_have_value("April")
     page.get_by_label("In place of March").last.press("Enter")
     expect(shows(page, "The result is 85")).to_contain_text("Your term: “units are cases”")
