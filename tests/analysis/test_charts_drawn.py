@@ -233,3 +233,9 @@ async def test_a_chart_says_what_it_shows(draw, code, kind, highest, lowest):
     chart = (await draw(TWO + code)).chart
     ends = [end and (end.value, end.label, end.series) for end in (chart.highest, chart.lowest)]
     assert [chart.kind, *ends] == [kind, highest, lowest]
+
+
+@sealed
+async def test_short_bars_have_a_label_on_their_side_of_nought(draw):
+    drawn = await draw("plt.bar(['a', 'b', 'c'], [0.32, 0.11, -1.07])")
+    assert {"0.2", "-1.0"} <= set(drawn.words)

@@ -118,8 +118,7 @@ def repaint(artist: Artist, swaps: dict[str, str]) -> None:
     for name, colours in list(_paints(artist)):
         new, levels = colours.copy(), np.round(colours[:, :3] * 255)
         for old, colour in swaps.items():
-            new[(levels == np.round(np.multiply(to_rgb(old), 255))).all(axis=1), :3] = to_rgb(
-                colour
-            )
+            are_old = (levels == np.round(np.multiply(to_rgb(old), 255))).all(axis=1)
+            new[are_old, :3] = to_rgb(colour)
         if (new != colours).any():
             artist.set(**{name: new if isinstance(artist, Collection) else tuple(new[0])})

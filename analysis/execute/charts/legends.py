@@ -35,18 +35,16 @@ class Key:
         kind, columns = _shape(names, kind, room, most_rows)
         width = (room + GAP_EMS * kind.em) / columns - (KEY_EMS + GAP_EMS) * kind.em
         names = kind.fit_all(names, width, 2 if len(names) <= most_rows / 2 * columns else 1)
-        self.room, self.legend = (
-            room,
-            figure.legend(
-                handles,
-                names,
-                ncols=columns,
-                loc="lower center",
-                alignment="left",
-                fontsize=kind.size,
-                title=kind.fit(self.title, room) or None,
-                title_fontsize=kind.size,
-            ),
+        self.room = room
+        self.legend = figure.legend(
+            handles,
+            names,
+            ncols=columns,
+            loc="lower center",
+            alignment="left",
+            fontsize=kind.size,
+            title=kind.fit(self.title, room) or None,
+            title_fontsize=kind.size,
         )
         return self.legend
 

@@ -49,13 +49,18 @@ class Ticks:
     def _numbers(self) -> None:
         self.axis.set_major_locator(self._locator)
         self.axis.set_major_formatter(self._formatter)
-        for bins in (7, 5, 4, 3, 2, 1):
-            if isinstance(self._locator, ticker.MaxNLocator):
-                self._locator.set_params(nbins=bins)
-            if self._are_clear(labels := scales.in_view(self.axis), self.type, gap=0.8):
+        # Round steps can leave three labels, and none beside the shorter bars.
+        finer = [10] if len(self._in_bins(7)[0]) < 4 else []
+        for bins in (*finer, 7, 5, 4, 3, 2, 1):
+            if self._are_clear(labels := self._in_bins(bins), self.type, gap=0.8):
                 self._set_type(self.type)
                 return
         self._first_clear(_thinned(*labels))
+
+    def _in_bins(self, most: int) -> Labels:
+        if isinstance(self._locator, ticker.MaxNLocator):
+            self._locator.set_params(nbins=most)
+        return scales.in_view(self.axis)
 
     def _dated(self, scale: Dates) -> Iterator[Labels]:
         for chosen, grain in dates.landmarks(scale.moments, scale.grain):
