@@ -16,6 +16,7 @@ class Use(NamedTuple):
 
 
 Visit = Callable[[Period, Use], Period]
+Edit = tuple[tuple[int, int], str]
 
 _NAMES = "|".join([*MONTHS, "Sept", *(name[:3] for name in MONTHS)])
 _NAME = rf"(?<![A-Za-z])(?P<name>{_NAMES})(?![A-Za-z])"
@@ -60,7 +61,7 @@ DAY_OR_MONTH_FIRST = re.compile(
 
 def in_text(text: str, visit: Visit, names: Collection[str] = (), *, selects: bool = False) -> str:
     """`names` are those of files, which are left as they are."""
-    edits = []
+    edits: list[Edit] = []
     for found in sorted(_spellings(text, names), key=re.Match.start):
         if old := _read(found):
             is_fiscal = "fiscal" in found.groupdict() or text.startswith("年度", found.end())
@@ -96,9 +97,7 @@ def _read(found: re.Match[str]) -> Period | None:
     return period if period.exists else None
 
 
-def _respelt(
-    found: re.Match[str], old: Period, new: Period
-) -> Iterator[tuple[tuple[int, int], str]]:
+def _respelt(found: re.Match[str], old: Period, new: Period) -> Iterator[Edit]:
     """Each part's place, and the new part, written as the old one was."""
     is_all_figures = re.fullmatch(r"[\d./-]+", found[0])
     for part, written in found.groupdict().items():

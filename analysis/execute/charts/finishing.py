@@ -12,7 +12,7 @@ from analysis.execute.charts.page import Page
 from analysis.execute.charts.panels import Panel, bars_of, is_plain, lines_of
 from analysis.execute.charts.plot import Plot
 from analysis.execute.charts.preparing import prepare
-from analysis.execute.charts.text import Type
+from analysis.execute.charts.text import Font
 from analysis.execute.charts.words import caption
 
 
@@ -31,10 +31,10 @@ def finish(figure: Figure) -> dict[str, Any]:
 
 def _lay_out(figure: Figure, found: list[Panel]) -> tuple[str, dict[str, Any]]:
     panels.stack(found)
-    kind, width = _proportions(found)
+    font, width = _proportions(found)
     _clear_page(figure, found, width)
     heading, notes = _take_texts(figure)
-    plots = [prepare(panel, kind, width, alone=len(found) == 1) for panel in found]
+    plots = [prepare(panel, font, width, alone=len(found) == 1) for panel in found]
     if len(plots) == 1 and not heading:
         heading, plots[0].title = plots[0].title or _subject(plots[0]), ""
     Page(figure, plots, heading, notes).arrange()
@@ -55,13 +55,13 @@ def _keep_layout(figure: Figure) -> tuple[str, dict[str, Any]]:
     return figure.get_suptitle() or figure.axes[0].get_title(), {}
 
 
-def _proportions(found: list[Panel]) -> tuple[Type, float]:
+def _proportions(found: list[Panel]) -> tuple[Font, float]:
     """The code's own size is ignored: on a wider figure the type would be too small for a phone."""
     columns = len({panel.across[0] for panel in found})
     rows = len({panel.down[0] for panel in found})
     size = max(style.SIZE - 2 * (columns - 1), style.SMALLEST_SIZE)
     size = min(size, max(style.SIZE - (rows - 1), style.SMALLEST_SIZE))
-    return Type(size), style.WIDTH if columns == 1 else MOST_PIXELS
+    return Font(size), style.WIDTH if columns == 1 else MOST_PIXELS
 
 
 def _clear_page(figure: Figure, found: list[Panel], width: float) -> None:

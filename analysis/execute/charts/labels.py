@@ -10,7 +10,7 @@ from matplotlib.transforms import Bbox, BboxBase, ScaledTranslation
 
 from analysis.execute.charts.panels import cells_of, is_plain
 from analysis.execute.charts.style import SMALLEST_SIZE
-from analysis.execute.charts.text import Type
+from analysis.execute.charts.text import Font
 
 GAP = 4
 
@@ -38,11 +38,11 @@ def follows_data(axes: Axes, text: Text) -> bool:
     return hasattr(placing, "contains_branch") and placing.contains_branch(axes.transData)
 
 
-def resize(axes: Axes, kind: Type, room: float) -> None:
+def resize(axes: Axes, font: Font, room: float) -> None:
     for text in axes.texts:
-        text.set_fontsize(kind.size - 1)
-        if kind.width(text.get_text()) > room:
-            text.set_text(kind.fit(text.get_text(), room, 8))
+        text.set_fontsize(font.size - 1)
+        if font.width(text.get_text()) > room:
+            text.set_text(font.fit(text.get_text(), room, 8))
 
 
 def stand_off(axes: Axes) -> None:

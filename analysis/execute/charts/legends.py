@@ -10,7 +10,7 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
 from analysis.execute.charts import records, words
-from analysis.execute.charts.text import Type
+from analysis.execute.charts.text import Font
 
 MOST_ENTRIES, MOST_COLUMNS = 24, 6
 KEY_EMS, GAP_EMS = 2.1, 1.2  # as in the house style
@@ -26,15 +26,15 @@ class Key:
     legend: Legend | None = None
     room: float = 0
 
-    def fit(self, figure: Figure, kind: Type, room: float, most_rows: int) -> Legend:
+    def fit(self, figure: Figure, font: Font, room: float, most_rows: int) -> Legend:
         if self.legend and self.room <= room:
             return self.legend
         if self.legend:
             self.legend.remove()
         handles, names = self._entries()
-        kind, columns = _shape(names, kind, room, most_rows)
-        width = (room + GAP_EMS * kind.em) / columns - (KEY_EMS + GAP_EMS) * kind.em
-        names = kind.fit_all(names, width, 2 if len(names) <= most_rows / 2 * columns else 1)
+        font, columns = _shape(names, font, room, most_rows)
+        width = (room + GAP_EMS * font.em) / columns - (KEY_EMS + GAP_EMS) * font.em
+        names = font.fit_all(names, width, 2 if len(names) <= most_rows / 2 * columns else 1)
         self.room = room
         self.legend = figure.legend(
             handles,
@@ -42,9 +42,9 @@ class Key:
             ncols=columns,
             loc="lower center",
             alignment="left",
-            fontsize=kind.size,
-            title=kind.fit(self.title, room) or None,
-            title_fontsize=kind.size,
+            fontsize=font.size,
+            title=font.fit(self.title, room) or None,
+            title_fontsize=font.size,
         )
         return self.legend
 
@@ -90,11 +90,11 @@ def _entries_of(legend: Legend) -> list[tuple[Any, str]]:
     return list(zip(handles, (text.get_text() for text in legend.texts), strict=False))
 
 
-def _shape(names: list[str], kind: Type, room: float, most_rows: int) -> tuple[Type, int]:
+def _shape(names: list[str], font: Font, room: float, most_rows: int) -> tuple[Font, int]:
     """As many columns as hold the names whole, or as few as keep the legend low."""
     if len(names) > 6:
-        kind = kind.smaller
-    widest = max(map(kind.width, names)) + (KEY_EMS + GAP_EMS) * kind.em + 1
-    whole = min(int((room + GAP_EMS * kind.em) / widest), MOST_COLUMNS)
-    columns = max(whole, min(ceil(len(names) / most_rows), int(room / (9 * kind.em))), 1)
-    return kind, ceil(len(names) / ceil(len(names) / columns))
+        font = font.smaller
+    widest = max(map(font.width, names)) + (KEY_EMS + GAP_EMS) * font.em + 1
+    whole = min(int((room + GAP_EMS * font.em) / widest), MOST_COLUMNS)
+    columns = max(whole, min(ceil(len(names) / most_rows), int(room / (9 * font.em))), 1)
+    return font, ceil(len(names) / ceil(len(names) / columns))

@@ -12,12 +12,12 @@ from analysis.execute.charts import grid, labels, legends, style, values
 from analysis.execute.charts.grid import Claim
 from analysis.execute.charts.panels import WHOLE
 from analysis.execute.charts.plot import GAP, Plot, Reach
-from analysis.execute.charts.text import Type
+from analysis.execute.charts.text import Font
 
 MARGIN = 20
 MOST_PASSES = 5
 SETTLED = 3  # pixels
-HEADING, NOTE = Type(style.HEADING_SIZE, bold=True), Type(style.NOTE_SIZE)
+HEADING, NOTE = Font(style.HEADING_SIZE, bold=True), Font(style.NOTE_SIZE)
 
 
 class Page:
@@ -27,14 +27,14 @@ class Page:
         self.figure, self.plots, self.notes = figure, plots, notes
         self.canvas: Any = figure.canvas
         self.room = figure.bbox.width - 2 * MARGIN
-        kind = HEADING if len(HEADING.wrap(heading, self.room)) <= 2 else Type(style.SIZE, True)
-        self.heading = self._text(kind.fit(heading, self.room, 4), kind, "top", style.INK)
+        font = HEADING if len(HEADING.wrap(heading, self.room)) <= 2 else Font(style.SIZE, True)
+        self.heading = self._text(font.fit(heading, self.room, 4), font, "top", style.INK)
         self.footer = self._text("", NOTE, "bottom", style.FAINT_INK)
         self.key = legends.take(figure.legends)
 
     def arrange(self) -> None:
         if self.key:
-            self.key.fit(self.figure, self.plots[0].type, self.room, 6)
+            self.key.fit(self.figure, self.plots[0].font, self.room, 6)
         self._settle(self._place([Reach(70, 0, 0, 50)] * len(self.plots)))
         if self._declutter():
             self.notes.append("Labels that would overlap are left out.")
@@ -94,9 +94,9 @@ class Page:
             legend.set_bbox_to_anchor((MARGIN, notes, self.room, 1), IdentityTransform())
         return height - above, height - above - below
 
-    def _text(self, words: str, kind: Type, edge: str, colour: str) -> Text:
-        weight = "bold" if kind.bold else "normal"
-        look = {"fontsize": kind.size, "fontweight": weight, "color": colour, "va": edge}
+    def _text(self, words: str, font: Font, edge: str, colour: str) -> Text:
+        weight = "bold" if font.bold else "normal"
+        look = {"fontsize": font.size, "fontweight": weight, "color": colour, "va": edge}
         return self.figure.text(MARGIN, MARGIN, words, transform=IdentityTransform(), **look)  # type: ignore[arg-type]
 
     def _height(self, text: Text) -> float:

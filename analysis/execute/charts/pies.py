@@ -14,7 +14,7 @@ from analysis.execute.charts import numbers, records, words
 from analysis.execute.charts.colours import ink_on
 from analysis.execute.charts.palette import COLOURS, REST_GREY
 from analysis.execute.charts.style import INK
-from analysis.execute.charts.text import Type
+from analysis.execute.charts.text import Font
 
 MOST_SLICES = 10
 THIN = 5  # per cent; a thinner slice has no room for a label
@@ -35,13 +35,13 @@ def slices_of(axes: Axes) -> list[Slice]:
     return _slices(axes, pies[0]) if len(pies) == 1 else []
 
 
-def tidy(axes: Axes, kind: Type, room: float) -> None:
+def tidy(axes: Axes, font: Font, room: float) -> None:
     """`room` is the width that a name may take beside the pie."""
     if not (slices := slices_of(axes)):
         return
     for patch in axes.patches:
         patch.set_visible(not isinstance(patch, Shadow))
-    crowded = any(0 < each.share < THIN or kind.width(each.name) > room for each in slices)
+    crowded = any(0 < each.share < THIN or font.width(each.name) > room for each in slices)
     if crowded or len(slices) > MOST_SLICES:
         slices = _gather(slices)
         _name_in_legend(axes, slices)

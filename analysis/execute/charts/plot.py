@@ -11,7 +11,7 @@ from analysis.execute.charts import labels
 from analysis.execute.charts.legends import Key
 from analysis.execute.charts.panels import Panel
 from analysis.execute.charts.style import INK
-from analysis.execute.charts.text import Type
+from analysis.execute.charts.text import Font
 from analysis.execute.charts.ticks import Ticks
 
 GAP, COLOUR_BAR = 12, 22
@@ -29,7 +29,7 @@ class Reach(NamedTuple):
 @dataclass
 class Plot:
     panel: Panel
-    type: Type
+    font: Font
     title: str
     ticks: list[Ticks]
     key: Key | None
@@ -39,8 +39,8 @@ class Plot:
     def __post_init__(self) -> None:
         self.axes, self._beside = self.panel.axes, 0.0
         self._captions = {ticks.axis: ticks.axis.get_label_text() for ticks in self.ticks}
-        self._bold = Type(self.type.size, bold=True)
-        self.axes.title.set(fontsize=self.type.size, fontweight="bold", color=INK)
+        self._bold = Font(self.font.size, bold=True)
+        self.axes.title.set(fontsize=self.font.size, fontweight="bold", color=INK)
 
     def fit(self, cell_width: float) -> None:
         """Fit the words to the present size of the axes."""
@@ -49,11 +49,11 @@ class Plot:
         for axis, words in self._captions.items():
             box = axis.axes.bbox
             room = max(box.width if axis is axis.axes.xaxis else box.height + 2 * GAP, 100)
-            axis.label.set(text=self.type.fit(words, room, 2), fontsize=self.type.size)
+            axis.label.set(text=self.font.fit(words, room, 2), fontsize=self.font.size)
         self.axes.title.set_text(self._bold.fit(self.title, cell_width, 2))
         if self.key:
             figure: Any = self.axes.get_figure(root=True)
-            self.key.fit(figure, self.type, cell_width, max(3, int(12 * self.panel.tallness)))
+            self.key.fit(figure, self.font, cell_width, max(3, int(12 * self.panel.tallness)))
 
     def reach(self, renderer: RendererBase) -> Reach:
         frame = self.axes.bbox
@@ -62,7 +62,7 @@ class Plot:
         right, top, bottom = self._beside, box.y1 - frame.y1, frame.y0 - box.y0
         for bar in self.panel.colour_bars:
             right += GAP + COLOUR_BAR + _with_words(bar, renderer).x1 - bar.bbox.x1
-            top = max(top, self.type.line / 2)
+            top = max(top, self.font.line / 2)
         if self.title:
             top += self.axes.title.get_window_extent(renderer).height + GAP
         if self.key and self.key.legend:

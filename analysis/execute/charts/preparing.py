@@ -12,30 +12,30 @@ from analysis.execute.charts.panels import Panel, bars_of, cells_of, is_plain
 from analysis.execute.charts.plot import Plot
 from analysis.execute.charts.scales import Dates, Names
 from analysis.execute.charts.summary import describe, is_sideways
-from analysis.execute.charts.text import Type
+from analysis.execute.charts.text import Font
 from analysis.execute.charts.ticks import Ticks, lie_flat
 from analysis.execute.charts.words import caption
 
 PLOT_HEIGHT, ROUND_HEIGHT, MOST_HEIGHT = 320, 420, 900
 
 
-def prepare(panel: Panel, kind: Type, page_width: float, *, alone: bool) -> Plot:
+def prepare(panel: Panel, font: Font, page_width: float, *, alone: bool) -> Plot:
     width, title = page_width * panel.wideness, _take_title(panel)
     looks.tidy(panel)
-    ticks = [_ticks(axis, kind, width, panel.tallness) for axis in _axis_list(panel)]
+    ticks = [_ticks(axis, font, width, panel.tallness) for axis in _axis_list(panel)]
     key = None if panel.axes in records.pies else _take_key(panel, alone=alone)
     # Before slices are gathered and bars are turned.
     summary = describe(panel.axes, [each.scale for each in ticks], key)
     if panel.axes in records.pies:
-        pies.tidy(panel.axes, kind, max(width - ROUND_HEIGHT, 120) / 2)
+        pies.tidy(panel.axes, font, max(width - ROUND_HEIGHT, 120) / 2)
         key = _take_key(panel, alone=False)
     for axes in panel.layers:
-        labels.resize(axes, kind, width * 0.6)
+        labels.resize(axes, font, width * 0.6)
     if is_plain(panel.axes):
-        _arrange_marks(panel, ticks, kind, width - 8 * kind.em)
+        _arrange_marks(panel, ticks, font, width - 8 * font.em)
     height = _least_height(panel, ticks, grouped=summary["kind"] == "grouped_bar")
     labelled = [each for each in ticks if _is_labelled(each.axis)]
-    return Plot(panel, kind, title, labelled, key, height, summary)
+    return Plot(panel, font, title, labelled, key, height, summary)
 
 
 def _take_title(panel: Panel) -> str:
@@ -61,16 +61,16 @@ def _axis_list(panel: Panel) -> list[Axis]:
     return [*own, *others, *(bar.yaxis for bar in panel.colour_bars)]
 
 
-def _ticks(axis: Axis, kind: Type, width: float, tallness: float) -> Ticks:
+def _ticks(axis: Axis, font: Font, width: float, tallness: float) -> Ticks:
     axis.label.set_text(caption(axis.get_label_text()))
     depth = min(230 * tallness**0.7, width / 3) if axis is axis.axes.xaxis else width * 0.44
-    return Ticks(axis, scales.read(axis), kind, depth)
+    return Ticks(axis, scales.read(axis), font, depth)
 
 
-def _arrange_marks(panel: Panel, ticks: list[Ticks], kind: Type, room: float) -> None:
+def _arrange_marks(panel: Panel, ticks: list[Ticks], font: Font, room: float) -> None:
     for axes in filter(is_plain, panel.layers):
         values.reround(axes)
-    crowded = values.outgrow_bars(panel.axes, kind.smaller, room)
+    crowded = values.outgrow_bars(panel.axes, font.smaller, room)
     turn = _is_better_turned(ticks[0], room, crowded=crowded) and turning.can_turn(panel)
     if turn:
         turning.turn(panel.axes)
@@ -87,7 +87,7 @@ def _is_better_turned(across: Ticks, room: float, *, crowded: bool) -> bool:
     scale = across.scale
     if not isinstance(scale, Names) or scale.regular:
         return False
-    return crowded or not lie_flat(scale.names, room / _slots(across.axis, scale), across.type)
+    return crowded or not lie_flat(scale.names, room / _slots(across.axis, scale), across.font)
 
 
 def _least_height(panel: Panel, ticks: list[Ticks], *, grouped: bool) -> float:
@@ -99,9 +99,9 @@ def _least_height(panel: Panel, ticks: list[Ticks], *, grouped: bool) -> float:
     if rows is None or not isinstance(rows.scale, Names | Dates):
         return usual
     names = rows.scale.names[:100] if isinstance(rows.scale, Names) else []
-    lines = 2.3 if any(rows.type.width(name) > rows.depth for name in names) else 1.2
+    lines = 2.3 if any(rows.font.width(name) > rows.depth for name in names) else 1.2
     lines = max(lines, grouped * len(bars_of(axes)) * (1.3 if axes.texts else 0.6))
-    return max(usual, min(_slots(rows.axis, rows.scale) * lines * rows.type.line, MOST_HEIGHT))
+    return max(usual, min(_slots(rows.axis, rows.scale) * lines * rows.font.line, MOST_HEIGHT))
 
 
 def _slots(axis: Axis, scale: Names | Dates) -> float:

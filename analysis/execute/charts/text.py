@@ -39,7 +39,7 @@ def _ems(letter: str, bold: bool) -> float:
 
 
 @dataclass(frozen=True)
-class Type:
+class Font:
     size: float
     bold: bool = False
 
@@ -56,8 +56,8 @@ class Type:
         return self.em * max(sum(_ems(letter, self.bold) for letter in line) for line in lines)
 
     @property
-    def smaller(self) -> "Type":
-        return Type(max(self.size - 2, SMALLEST_SIZE), self.bold)
+    def smaller(self) -> "Font":
+        return Font(max(self.size - 2, SMALLEST_SIZE), self.bold)
 
     def widest_word(self, text: str) -> float:
         return max((self.width(word.strip()) for word in PIECE.findall(text[:LONGEST])), default=0)

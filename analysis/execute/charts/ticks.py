@@ -14,7 +14,7 @@ from matplotlib.axis import Axis, XAxis
 from analysis.execute.charts import dates, scales, words
 from analysis.execute.charts.scales import Dates, Names, Scale, Timeline
 from analysis.execute.charts.style import SMALLEST_SIZE
-from analysis.execute.charts.text import Type
+from analysis.execute.charts.text import Font
 
 Labels = tuple[Sequence[float], Sequence[str]]
 
@@ -25,7 +25,7 @@ class Ticks:
 
     axis: Axis
     scale: Scale
-    type: Type
+    font: Font
     depth: float
     """How far from the axis its labels may reach."""
     note: str = ""
@@ -52,8 +52,8 @@ class Ticks:
         # Round steps can leave three labels, and none beside the shorter bars.
         finer = [10] if len(self._in_bins(7)[0]) < 4 else []
         for bins in (*finer, 7, 5, 4, 3, 2, 1):
-            if self._are_clear(labels := self._in_bins(bins), self.type, gap=0.8):
-                self._set_type(self.type)
+            if self._are_clear(labels := self._in_bins(bins), self.font, gap=0.8):
+                self._set_font(self.font)
                 return
         self._first_clear(_thinned(*labels))
 
@@ -84,26 +84,26 @@ class Ticks:
 
     def _names(self, scale: Names) -> None:
         pitch = self._pitch(scale.places)
-        if self._across and (flat := lie_flat(scale.names, pitch, self.type)):
+        if self._across and (flat := lie_flat(scale.names, pitch, self.font)):
             self._show((scale.places, flat[0]), flat[1])
         elif scale.regular:
             self._first_clear(_thinned(scale.places, scale.names))
         else:
-            slanted = self._across and pitch >= 1.5 * self.type.smaller.line
+            slanted = self._across and pitch >= 1.5 * self.font.smaller.line
             self._in_rows(scale, pitch / 1.5 if slanted else pitch, 45 if slanted else 90)
 
     def _in_rows(self, scale: Names, pitch: float, angle: int) -> None:
         """Each name gets a row as high as the pitch: smaller type first, and then fewer names."""
         step = 1
-        if pitch < Type(SMALLEST_SIZE).em * 1.05:
-            step = ceil(self.type.smaller.line / max(pitch, 1e-3))
+        if pitch < Font(SMALLEST_SIZE).em * 1.05:
+            step = ceil(self.font.smaller.line / max(pitch, 1e-3))
             self.note = f"Only 1 label in {step} is shown, of {len(scale.names):,}."
         room = pitch * step
-        kind = Type(max(min(self.type.size, room / Type(1).line // 0.5 / 2), SMALLEST_SIZE))
+        font = Font(max(min(self.font.size, room / Font(1).line // 0.5 / 2), SMALLEST_SIZE))
         depth = self.depth * (1.3 if angle == 45 else 1)
         # The first row of a list is its top one.
         order = step if self._across or self.axis.get_inverted() else -step
-        for each in (kind, Type(min(kind.size, self.type.smaller.size))):
+        for each in (font, Font(min(font.size, self.font.smaller.size))):
             lines = min(max(int(room / each.line - 0.2), 1), 2 if self._across else 3)
             if all(len(each.wrap(name, depth)) <= lines for name in scale.names[::order]):
                 break
@@ -113,18 +113,18 @@ class Ticks:
     def _first_clear(self, choices: Iterator[Labels]) -> None:
         """The fullest choice is worth smaller type."""
         for number, labels in enumerate(choices):
-            for kind in [self.type] if number else [self.type, self.type.smaller]:
+            for font in [self.font] if number else [self.font, self.font.smaller]:
                 spaced = number or any(" " in text for text in labels[1])
-                if self._are_clear(labels, kind, gap=0.8 if spaced else 0.3):
-                    self._show(labels, kind)
+                if self._are_clear(labels, font, gap=0.8 if spaced else 0.3):
+                    self._show(labels, font)
                     return
 
-    def _are_clear(self, labels: Labels, kind: Type, gap: float) -> bool:
+    def _are_clear(self, labels: Labels, font: Font, gap: float) -> bool:
         places, texts = labels
         if self._across:
-            sizes = [kind.width(text) + gap * kind.em for text in texts]
+            sizes = [font.width(text) + gap * font.em for text in texts]
         else:
-            sizes = [kind.line * (1 + text.count("\n")) for text in texts]
+            sizes = [font.line * (1 + text.count("\n")) for text in texts]
         spans = pairwise(zip(self._pixels(places), sizes, strict=True))
         return all(abs(b - a) >= (size + next_size) / 2 for (a, size), (b, next_size) in spans)
 
@@ -139,31 +139,31 @@ class Ticks:
             return axes.get_xaxis_transform().transform(points)[:, 0]
         return axes.get_yaxis_transform().transform(points[:, ::-1])[:, 1]
 
-    def _show(self, labels: Labels, kind: Type, angle: int = 0) -> None:
+    def _show(self, labels: Labels, font: Font, angle: int = 0) -> None:
         by_place = dict(zip(*labels, strict=True))
         self.axis.set_major_locator(ticker.FixedLocator(labels[0]))
         self.axis.set_major_formatter(lambda place, _: by_place.get(place, ""))
         self.axis.set_minor_locator(ticker.NullLocator())
-        self._set_type(kind, angle)
+        self._set_font(font, angle)
 
-    def _set_type(self, kind: Type, angle: int = 0) -> None:
+    def _set_font(self, font: Font, angle: int = 0) -> None:
         ticks: list[Any] = self.axis.get_major_ticks()
         for tick in ticks:
             for label, end, edge in [
                 (tick.label1, "right", "top"),
                 (tick.label2, "left", "bottom"),
             ]:
-                label.set_fontsize(kind.size)
+                label.set_fontsize(font.size)
                 label.set_rotation(angle)
                 label.set_rotation_mode("anchor" if angle else "default")
                 label.set_horizontalalignment("center" if self._across and not angle else end)
                 label.set_verticalalignment(edge if self._across and angle < 90 else "center")
 
 
-def lie_flat(names: list[str], pitch: float, kind: Type) -> tuple[list[str], Type] | None:
+def lie_flat(names: list[str], pitch: float, font: Font) -> tuple[list[str], Font] | None:
     """The names side by side, if they fit without a word being broken or cut."""
     for version in (names, words.short_calendar(names)):
-        for each in (kind, kind.smaller):
+        for each in (font, font.smaller):
             room = pitch - each.em / 2
             if all(each.widest_word(name) <= room for name in version):
                 lines = [each.wrap(name, room) for name in version]

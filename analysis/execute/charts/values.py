@@ -11,7 +11,7 @@ from analysis.execute.charts import numbers
 from analysis.execute.charts.colours import ink_on
 from analysis.execute.charts.labels import box_of, follows_data, shown
 from analysis.execute.charts.panels import bars_of, cells_of, valued
-from analysis.execute.charts.text import Type
+from analysis.execute.charts.text import Font
 
 BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0}
 
@@ -21,9 +21,9 @@ def reround(axes: Axes) -> None:
         text.set_text(numbers.reround(text.get_text(), values))
 
 
-def outgrow_bars(axes: Axes, kind: Type, room: float) -> bool:
+def outgrow_bars(axes: Axes, font: Font, room: float) -> bool:
     """True if upright bars, with `room` for them all, are narrower than the figures on them."""
-    widths = [kind.width(text.get_text()) for text, _ in _figures(axes)]
+    widths = [font.width(text.get_text()) for text, _ in _figures(axes)]
     upright = [bars for bars in bars_of(axes) if widths and bars.orientation == "vertical"]
     places = sorted({round(bar.get_center()[0], 6) for bars in upright for bar in bars})
     if len(places) < 2:
