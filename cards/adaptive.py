@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from analysis.results import Answer, File, Table
 from cards import content, controls, lists, proposals, readings, workings
@@ -15,7 +15,7 @@ from cards.wording import clip, say, speaking, word
 
 # Teams refuses about 100 KB, counted as UTF-16 and without images.
 MOST_BYTES = 80_000
-ROWS_BEHIND = 10
+ROWS_BEHIND, ROWS_UNDER_A_CHART = 10, 12
 NO_LINKS = Addresses()
 
 
@@ -103,7 +103,8 @@ def _answer(answer: Answer, room: Room) -> Iterator[Json]:
     yield from (text(word(each), color="Warning") for each in answer.cautions[: room.notes])
     yield from map(image, answer.charts)
     if answer.table:
-        yield from _table(answer.table, room)
+        rows = min(room.rows, ROWS_UNDER_A_CHART) if answer.charts else room.rows
+        yield from _table(answer.table, replace(room, rows=rows))
     if answer.code:
         yield small(workings.line(answer), spacing="Default")
 

@@ -114,6 +114,14 @@ async def test_no_text_is_clipped_or_overlaps(draw, name):
     assert_legible(await draw(gallery.script(name)))
 
 
+@sealed
+async def test_a_short_japanese_name_stays_on_one_line(draw):
+    names = ["愛知", "千葉", "北海道", "大阪", "三重", "東京", "埼玉", "新潟", "岡山", "神奈川"]
+    drawn = await draw(f"pd.Series(range(10, 0, -1), {names}).plot.bar(title='5月の件数')")
+    assert_legible(drawn)
+    assert set(names) <= set(drawn.words)
+
+
 @in_mode("landlock")
 async def test_a_seaborn_heatmap_names_every_row_and_writes_no_exponents(draw):
     drawn = await draw(gallery.script("seaborn_heatmap"))

@@ -7,6 +7,7 @@ from typing import get_args
 import pytest
 
 from analysis import model
+from analysis.chart import Chart
 from analysis.results import Answer, ColumnType, Note, Table
 from analysis.sandbox.client import Reason
 from bot.doctor import tenant
@@ -45,6 +46,8 @@ def test_figures(name, cells, shown):
 def test_a_cut_table_says_so():
     table = Table(columns=["n"], rows=[[n] for n in range(100)], row_count=3412)
     assert "Showing 24 of 3,412 rows." in card_of(table=table).text
+    chart = Chart(png=b"")
+    assert "Showing 12 of 3,412 rows." in card_of(table=table, charts=[chart]).text
 
 
 def test_a_wide_table_goes_on_below_with_its_labels():

@@ -95,7 +95,7 @@ class Page:
         return height - above, height - above - below
 
     def _text(self, words: str, font: Font, edge: str, colour: str) -> Text:
-        weight = "bold" if font.bold else "normal"
+        weight = font.weight_for(words)
         look = {"fontsize": font.size, "fontweight": weight, "color": colour, "va": edge}
         return self.figure.text(MARGIN, MARGIN, words, transform=IdentityTransform(), **look)  # type: ignore[arg-type]
 

@@ -40,7 +40,8 @@ class Plot:
         self.axes, self._beside = self.panel.axes, 0.0
         self._captions = {ticks.axis: ticks.axis.get_label_text() for ticks in self.ticks}
         self._bold = Font(self.font.size, bold=True)
-        self.axes.title.set(fontsize=self.font.size, fontweight="bold", color=INK)
+        weight = self._bold.weight_for(self.title)
+        self.axes.title.set(fontsize=self.font.size, fontweight=weight, color=INK)
 
     def fit(self, cell_width: float) -> None:
         """Fit the words to the present size of the axes."""

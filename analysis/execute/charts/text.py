@@ -15,6 +15,7 @@ from matplotlib.font_manager import FontProperties
 from analysis.execute.charts.style import DOTS_PER_INCH, SMALLEST_SIZE
 
 LONGEST = 400  # characters; no more could be shown, so no more are measured
+SHORT_NAME = 4  # characters. One such as 北海道 is a single word
 # Japanese and Chinese break after any character, but keep punctuation with its word.
 UNSPACED = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 PIECE = re.compile(
@@ -59,8 +60,14 @@ class Font:
     def smaller(self) -> "Font":
         return Font(max(self.size - 2, SMALLEST_SIZE), self.bold)
 
+    def weight_for(self, text: str) -> str:
+        """The East Asian font has no bold, so only the digits among its letters would be."""
+        is_wide = any(east_asian_width(letter) in "WF" for letter in text)
+        return "bold" if self.bold and not is_wide else "normal"
+
     def widest_word(self, text: str) -> float:
-        return max((self.width(word.strip()) for word in PIECE.findall(text[:LONGEST])), default=0)
+        words = text.split() if len(text) <= SHORT_NAME else PIECE.findall(text[:LONGEST])
+        return max((self.width(word.strip()) for word in words), default=0)
 
     def wrap(self, text: str, room: float) -> list[str]:
         lines = []

@@ -65,7 +65,7 @@ function show({ turns, files }) {
   $("#files").textContent = files.join(", ");
   $("#files").hidden = !files.length;
   $("#welcome").hidden = files.length > 0 || Boolean($(".step"));
-  if (elements.length && (isNew || wasAtEnd)) reveal(count && !isNew ? elements[0] : elements.at(-1));
+  if (elements.length && (isNew || wasAtEnd)) reveal(count ? elements[0] : elements.at(-1));
 }
 
 function place(key, html) {
