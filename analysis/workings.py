@@ -6,13 +6,15 @@ from pydantic import Field
 
 from analysis.data import Cell, Data
 
-Words = Annotated[str, Field(max_length=300)]
+LONGEST_WORDS = 300
+Words = Annotated[str, Field(max_length=LONGEST_WORDS)]
 
 TestKind = Literal[
     "all", "any", "not", "other",
     "is", "is_not", "above", "at_least", "below", "at_most", "between", "after", "before", "since",
     "until", "contains", "starts", "ends", "blank", "filled", "true", "false",
     "complete", "unrepeated", "first", "last", "largest", "smallest",
+    "repeated", "repeated_row", "listed", "unlisted", "matched", "unmatched", "only_in",
 ]  # fmt: skip
 How = Literal["sum", "mean", "median", "min", "max", "count", "filled", "distinct", "spread"]
 DatePart = Literal[

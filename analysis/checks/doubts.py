@@ -1,11 +1,14 @@
 """Decide what to do about each thing that a run noticed."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
+from textwrap import shorten
 
 from analysis.checks.typed import Script
 from analysis.outcome import Outcome
 from analysis.results import Note, Problem
-from analysis.workings import Finding
+from analysis.workings import LONGEST_WORDS, Finding
 
 # These are facts of the file, which no other code would change.
 ONLY_SAID = {"partial", "tie", "unmatched"}
@@ -34,7 +37,34 @@ def findings(outcome: Outcome, question: str) -> list[Finding]:
     ]
     # One join is one finding, and the one that names a column says most.
     joins = sorted((each for each in found if each.kind == "multiplied"), key=lambda f: f.column)
-    return [each for each in found if each not in joins[:-1]]
+    return _with_marks_together([each for each in found if each not in joins[:-1]])
+
+
+def is_only_said(finding: Finding) -> bool:
+    return finding.kind in ONLY_SAID or _is_mark(finding)
+
+
+def _is_mark(finding: Finding) -> bool:
+    """True where a file has one word, such as "withheld", for each number that it lacks."""
+    is_one_word = len(finding.others) == 1 and not re.search(r"\d", finding.others[0])
+    return finding.kind == "lost" and finding.count > 1 and is_one_word
+
+
+def _with_marks_together(found: list[Finding]) -> list[Finding]:
+    """A mark is one thing to say, however many columns have it."""
+    by_mark: dict[str, dict[str, int]] = defaultdict(dict)
+    for each in filter(_is_mark, found):
+        counts = by_mark[each.others[0]]
+        counts[each.column] = max(each.count, counts.get(each.column, 0))
+    together = [
+        Finding(kind="lost", column=_names(counts), count=sum(counts.values()), others=[mark])
+        for mark, counts in by_mark.items()
+    ]
+    return [each for each in found if not _is_mark(each)] + together
+
+
+def _names(columns: Iterable[str]) -> str:
+    return shorten(", ".join(columns), LONGEST_WORDS, placeholder="…")
 
 
 def is_asked(finding: Finding, question: str) -> bool:
@@ -91,10 +121,8 @@ def is_bare_and_empty(outcome: Outcome) -> bool:
 
 def note_on(finding: Finding) -> Note:
     first, last = ([*finding.others, "", ""])[:2]
-    is_short = finding.kind in ("tie", "absent") and not finding.others
-    is_general = finding.kind == "multiplied" and not finding.column
     return Note.of(
-        f"found_{finding.kind}{'_briefly' * (is_short or is_general)}",
+        _key(finding),
         column=finding.column,
         value=finding.value,
         count=finding.count,
@@ -102,3 +130,16 @@ def note_on(finding: Finding) -> Note:
         first=first,
         last=last,
     )
+
+
+def _key(finding: Finding) -> str:
+    if _is_mark(finding):
+        return "found_mark"
+    details = {
+        "tie": finding.others,
+        "absent": finding.others,
+        "multiplied": finding.column,
+        "unmatched": finding.value,
+    }
+    is_brief = finding.kind in details and not details[finding.kind]
+    return f"found_{finding.kind}_briefly" if is_brief else f"found_{finding.kind}"

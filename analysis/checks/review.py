@@ -70,7 +70,9 @@ class Review:
         if not outcome.is_final:
             raise self._look(run, script)
         handled = doubts.dealt_with(script, outcome)
-        open_doubts = [each for each in run.findings if each.kind not in handled | doubts.ONLY_SAID]
+        open_doubts = [
+            f for f in run.findings if f.kind not in handled and not doubts.is_only_said(f)
+        ]
         self._refuse_what_misleads(run, open_doubts)
         if guesses := self._grounds.in_code(script, outcome):
             raise self._guessed(run, script, guesses)

@@ -70,7 +70,8 @@ def _leaned_on(typed: str, looks: list[Run]) -> list[Run]:
     left, found = set(Known("").unsupported(typed)), []
     for look in reversed(looks):
         still = left.intersection(Known(look.outcome.printed).unsupported(typed))
-        found += [look] * (still != left)
+        if still != left:
+            found.append(look)
         left = still
     return found
 

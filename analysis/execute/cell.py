@@ -8,10 +8,11 @@ import pandas as pd
 from analysis.execute import layout
 from analysis.execute.frames import Shelves
 from analysis.execute.keeping import Keeper
+from analysis.execute.labels import has_labels
 from analysis.execute.watch import rounding
 from analysis.execute.watch.hooks import Watch
 from analysis.execute.watch.rewrite import WATCH, watched
-from analysis.execute.watch.trail import rows_tested, units_of
+from analysis.execute.watch.trail import Seen, rows_tested, seen, units_of
 from analysis.execute.wholes import Rows
 from analysis.results import COLUMNS_BEHIND, ROWS_BEHIND
 from analysis.scripts import reads_df
@@ -21,8 +22,9 @@ SCRIPT, LAST = "<code>", "<last expression>"
 
 class Cell:
     def __init__(self, given: dict[str, Any], shelves: Shelves, sinks: list[int]) -> None:
-        self._shelves, self._keeper = shelves, Keeper(sinks)
+        self._shelves, self._keeper = shelves, Keeper(sinks, shelves.tables.originals)
         self._answers: list[tuple[str, object, object]] = []
+        self._shown: Seen | None = None
         self.wholes: dict[str, Rows] = {}
         """All the rows of the tables that are reported only in part."""
         self._names = {"__name__": "__main__", **given, **shelves.by_name}
@@ -44,26 +46,22 @@ class Cell:
 
     def result(self, most_cells: int, *, has_printed: bool) -> dict[str, Any]:
         """What was given to `answer`, or else the last expression."""
-        last = self._names.get(LAST)
-        if (last is None or layout.is_drawing(last)) and not has_printed:
-            last = self._names.get("result")  # where small models are used to leaving it
-        text, value, table = self._answers[0] if self._answers else ("", last, None)
+        text, value, table = self._answers[0] if self._answers else self._unspoken(has_printed)
         watch = self._watch
-        if not self._answers and (rows := rows_tested(value)) is not None:
-            value = watch.item(rows, value)  # a column of true and false would tell nothing
         watch.observe(watch.observer.used, value, table)
         watch.record.found(watch.observer.figures.as_percentages(text))
         field = watch.observer.figures.field_of(value)
         value, table = layout.value_and_table(value, table, most_cells)
-        result = {
+        if table is None and text:  # so that what was kept can be looked over and downloaded
+            table = self._keeper.first
+        return {
             "value": layout.as_json(value),
             "table": None if table is None else self._table(table, most_cells),
             "text": text,
             "unit": field.unit if field else "",
             "kept": self._keeper.write(),
+            "is_blank": value is not None and pd.isna(value) is True,
         }
-        result["is_blank"] = value is not None and pd.isna(value) is True
-        return result
 
     def workings(self) -> dict[str, Any]:
         watch = self._watch
@@ -72,22 +70,31 @@ class Cell:
             return {"findings": report.get("findings", [])}
         return report | {"behind": watch.observe(self._rows_behind)}
 
+    def _unspoken(self, has_printed: bool) -> tuple[str, object, object]:
+        value = self._names.get(LAST)
+        if (value is None or layout.is_drawing(value)) and not has_printed:
+            value = self._names.get("result")  # where small models are used to leaving it
+        if (rows := rows_tested(value)) is not None:
+            value = self._watch.item(rows, value)  # a column of true and false would tell nothing
+        return "", value, None
+
     def _table(self, table: object, most_cells: int) -> dict[str, Any]:
         frame, units = layout.frame_of(table), units_of(table)
-        frame = layout.without_row_numbers(frame, self._shelves.tables.originals.values())
-        self.wholes["table"] = Rows(frame, units, layout.index_has_labels(frame))
-        return layout.table_of(frame, most_cells, units)
+        is_labelled = has_labels(table, self._shelves.tables.originals.values())
+        self.wholes["table"] = Rows(frame, units, is_labelled)
+        self._shown = seen(table)
+        return layout.table_of(frame, most_cells, units, is_labelled=is_labelled)
 
     def _rows_behind(self) -> dict[str, Any] | None:
-        if not (found := self._watch.record.behind()):
+        if not (found := self._watch.record.behind(self._shown)):
             return None
-        frame, positions, name = found
-        is_labelled, units = any(frame.index.names), units_of(frame)
-        original = self._shelves.tables.originals.get(name)
-        self.wholes["behind"] = Rows(frame, units, is_labelled, positions, name, original)
+        (frame, positions, name), originals = found, self._shelves.tables.originals
+        is_labelled, units = has_labels(frame, originals.values()), units_of(frame)
+        self.wholes["behind"] = Rows(
+            frame, units, is_labelled, positions, name, originals.get(name)
+        )
         first = frame.iloc[positions[:ROWS_BEHIND], :COLUMNS_BEHIND]
-        first = first.reset_index(drop=not is_labelled, allow_duplicates=True)
-        shown = layout.table_of(first, first.size, units[:COLUMNS_BEHIND])
+        shown = layout.table_of(first, first.size, units[:COLUMNS_BEHIND], is_labelled=is_labelled)
         return shown | {"row_count": len(positions)}
 
     def _answer(self, text: object = "", value: object = None, table: object = None) -> None:

@@ -1,13 +1,15 @@
 """`keep(name, frame)`: write a derived table as the reader would, for later questions."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from analysis.execute.layout import heading, index_has_labels
-from analysis.execute.watch.trail import seen, units_of
+from analysis.execute.labels import has_labels
+from analysis.execute.layout import frame_of, heading
+from analysis.execute.watch.trail import copy_of, units_of
 from analysis.tables.job import pack
 from analysis.tables.layout.names import unique_names
 from analysis.tables.table import Table
@@ -16,8 +18,9 @@ LONGEST_NAME = 80
 
 
 class Keeper:
-    def __init__(self, sinks: list[int]) -> None:
-        self._sinks = sinks
+    def __init__(self, sinks: list[int], originals: Mapping[str, pd.DataFrame]) -> None:
+        self._sinks, self._originals = sinks, originals
+        self._frames: dict[str, Any] = {}
         self._tables: dict[str, pa.Table] = {}
 
     def keep(self, name: str, frame: Any) -> None:
@@ -25,9 +28,15 @@ class Keeper:
             raise TypeError("keep() takes a name and then a DataFrame")
         if frame.empty:
             raise ValueError("the table to keep has no rows")
-        self._tables[" ".join(name.split())[:LONGEST_NAME] or "table"] = self._as_arrow(frame)
+        name = " ".join(name.split())[:LONGEST_NAME] or "table"
+        self._frames[name], self._tables[name] = copy_of(frame), self._as_arrow(frame)
         if len(self._tables) > len(self._sinks):
             raise ValueError(f"keep at most {len(self._sinks)} tables at a time")
+
+    @property
+    def first(self) -> Any:
+        """The one that later questions will be about, as it was when it was kept."""
+        return next(iter(self._frames.values()), None)
 
     def write(self) -> list[dict[str, Any]]:
         """Each as the JSON of a File, in the order of the sinks."""
@@ -39,10 +48,8 @@ class Keeper:
         return files
 
     def _as_arrow(self, data: "pd.DataFrame | pd.Series[Any]") -> pa.Table:
-        frame = data.to_frame(data.name or "value") if isinstance(data, pd.Series) else data
-        frame, units, known = frame.copy(), units_of(data), seen(data)
-        are_row_numbers = known and known.trail.rows and frame.index.dtype.kind == "i"
-        if any(frame.index.names) or (index_has_labels(frame) and not are_row_numbers):
+        frame, units = frame_of(data).copy(), units_of(data)
+        if has_labels(data, self._originals.values()):
             units = [""] * frame.index.nlevels + units
             frame = frame.reset_index(allow_duplicates=True)
         names, _ = unique_names(list(map(heading, frame.columns)))

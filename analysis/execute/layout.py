@@ -1,7 +1,7 @@
 """Turn whatever the code produced into a plain JSON value and table."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
@@ -59,40 +59,18 @@ def _listed(part: Any) -> Any:
     return part if isinstance(part, Mapping | pd.Series) else list(part)
 
 
-def table_of(frame: pd.DataFrame, most_cells: int, units: list[str]) -> dict[str, Any]:
-    labelled = index_has_labels(frame)
+def table_of(
+    frame: pd.DataFrame, most_cells: int, units: list[str], *, is_labelled: bool
+) -> dict[str, Any]:
     shown = frame.iloc[: max(1, most_cells // max(1, frame.shape[1]))]
     names = [heading(name) for name in frame.columns]
     columns = [_cells(shown.iloc[:, n]) for n in range(frame.shape[1])]
-    if labelled:
+    if is_labelled:
         names[:0] = ["" if name is None else str(name) for name in frame.index.names]
         columns[:0] = [_cells(shown.index.get_level_values(n)) for n in range(shown.index.nlevels)]
     units = [""] * (len(names) - len(units)) + units if any(units) else []
     rows = list(zip(*columns, strict=True))
     return {"columns": names, "units": units, "rows": rows, "row_count": len(frame)}
-
-
-def index_has_labels(frame: pd.DataFrame) -> bool:
-    """False for mere row numbers. In doubt it is true: a stray number beats a lost label."""
-    index = frame.index
-    if any(name is not None for name in index.names) or not pd.api.types.is_integer_dtype(index):
-        return True
-    is_default = isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1)
-    return not is_default and all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
-
-
-def without_row_numbers(frame: pd.DataFrame, tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """An index is only row numbers if a table has the same cells in those rows."""
-    index, names = frame.index, list(frame.columns[:1])
-    if any(index.names) or index.dtype.kind != "i" or frame.empty or not frame.columns.is_unique:
-        return frame
-    some = frame[names].head(100)
-    for table in (each for each in tables if names[0] in each.columns):
-        if 0 <= index.min() <= index.max() < len(table) and table[names].take(
-            list(some.index)
-        ).equals(some):
-            return frame.reset_index(drop=True)
-    return frame
 
 
 def heading(name: Any) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.execute.watch.nearest import loose
+from analysis.workings import LONGEST_WORDS
 
 MOST_ROWS, MOST_COLUMNS, MOST_FOUND = 50_000, 60, 4
 
@@ -23,7 +24,10 @@ def mentioned(question: str, table: pd.DataFrame) -> list[dict[str, Any]]:
     ]
     longest = [each for each in found if not any(each[0] in x[0] != each[0] for x in found)]
     longest.sort(key=lambda each: -len(each[0]))
-    return [{"column": column[:300], "value": value} for _, column, value in longest[:MOST_FOUND]]
+    return [
+        {"column": column[:LONGEST_WORDS], "value": value}
+        for _, column, value in longest[:MOST_FOUND]
+    ]
 
 
 def _is_in(form: str, asked: str) -> bool:

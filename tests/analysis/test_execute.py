@@ -84,6 +84,21 @@ async def test_tables(runner, sales, code):
     assert (outcome.table.columns, outcome.table.rows) == TABLES[code]
 
 
+@pytest.mark.parametrize(
+    ("code", "width"),
+    [
+        ("df.nlargest(2, 'units')[['units']] * 2", 1),
+        ("df.merge(df, on='region').nlargest(2, 'units_x')[['units_x']]", 1),
+        ("pd.DataFrame({'units': df.units}).nlargest(2, 'units')", 1),
+        ("df.set_index('units').rename_axis(None)[['region']]", 2),
+        ("pd.Series({2025: 'North', 2026: 'West'})", 2),
+    ],
+)
+async def test_an_index_is_kept_just_when_it_is_shown(runner, sales, tmp_path, code, width):
+    outcome = await runner.execute(f"t = {code}; keep('t', t); t", [sales], sinks=[tmp_path / "t"])
+    assert len(outcome.table.columns) == len(outcome.kept[0].tables[0].columns) == width
+
+
 async def test_a_variable_named_result_does_not_hide_what_was_printed(runner, sales):
     outcome = await runner.execute(
         "result = df\nif len(result): print(result.units.sum())", [sales]

@@ -10,6 +10,7 @@ pytestmark = pytest.mark.mode("seccomp")
 
 CUSTOMERS = b"customer,segment,target\nC0,A,10\nC1,A,20\nC2,B,30\n"
 TWICE = b"customer,segment\nC0,A\nC0,B\nC1,A\nC2,B\nC3,B\n"
+LOOSE = b"customer,zip,score\nc0,01001,s\nC1,01002,s\nC2,10001,3\nC3,10002,4\nC9,10003,5\n"
 
 WITHHELD = {
     "df[df.city == 'tokyo'].qty.sum()": "No row has “tokyo” in “city”. Nearest to it: “Tokyo”.",
@@ -43,6 +44,11 @@ WITHHELD = {
 }
 
 CAUTIONED = {
+    "df.merge(tables['loose.csv'], how='left').qty.sum()": "also spells “C0” as “c0”",
+    "df.join(tables['loose.csv'].set_index('customer'), on='customer').qty.sum()": "“C0” as “c0”",
+    "df.customer.map(tables['loose.csv'].set_index('customer').zip).count()": "“C0” as “c0”",
+    "df[~df.customer.isin(set(tables['loose.csv'].customer))].id": "“C0” as “c0”",
+    "pd.DataFrame({'zip': ['1001']}).merge(tables['loose.csv'], how='left')": "“1001” as “01001”",
     "(df.customer == 'C10').sum()": "No row has “C10”",
     "df[df.city.apply(lambda city: city == 'Tokio')].qty.sum()": "No row met the condition",
     "df.amount.sum() * 0.92": "the number 0.92",
@@ -62,6 +68,17 @@ CAUTIONED = {
 }
 
 ONLY_SAID = {
+    "df.merge(tables['customers.csv'].drop_duplicates('segment')).qty.sum()": "37 rows of orders",
+    "tables['customers.csv'].merge(df, how='left').qty.sum()": "18 rows of orders.csv have no",
+    "df.merge(tables['customers.csv'], how='left').groupby('segment').qty.sum()": "18 rows of",
+    "df.groupby('customer').qty.sum().reset_index().merge(tables['customers.csv'])": (
+        "One row that I had calculated has no match"
+    ),
+    "tables['customers.csv'].merge(df.drop_duplicates('customer')).target.sum()": (
+        "One row of orders.csv has no match"
+    ),
+    "t = tables['loose.csv']; t.assign(again=t.score)[['score', 'again']].apply(pd.to_numeric, "
+    "errors='coerce').sum()": "I treated 4 cells that say “s” as blank, in: score, again.",
     "df[df.date.dt.month_name() == 'March'].qty.sum()": "only part of 2026-03-01",
     "df.set_index('date').loc['2026-03'].qty.sum()": "only part of 2026-03-01 – 2026-03-31",
     "df.columns = df.columns.str.upper(); df.groupby(df.DATE.dt.month).QTY.sum()": "only part",
@@ -78,6 +95,9 @@ ONLY_SAID = {
 }
 
 SOUND = [
+    "m = df.merge(tables['twice.csv'], how='outer', indicator=True); len(m[m._merge != 'both'])",
+    "tables['customers.csv'].merge(df.groupby('customer').qty.sum().nlargest(1).reset_index())",
+    "tables['customers.csv'].merge(df.drop_duplicates('customer'), how='left').target.sum()",
     "import re\ndf[df.city.str.contains('(tokyo|osaka)', flags=re.I)].qty.sum()",
     "df[df.id.isin([1003, '1003'])].qty.sum()",
     "df[['city', 'size', 'qty']].groupby('city').max().qty.max()",
@@ -103,7 +123,8 @@ SOUND = [
 
 @pytest.fixture
 async def files(load, orders):
-    return [await load("customers.csv", CUSTOMERS), await load("twice.csv", TWICE), orders]
+    lists = {"customers.csv": CUSTOMERS, "twice.csv": TWICE, "loose.csv": LOOSE}
+    return [*[await load(name, content) for name, content in lists.items()], orders]
 
 
 @pytest.mark.parametrize("code", WITHHELD)

@@ -17,6 +17,8 @@ LINES = {
     "df.groupby('city').qty.sum().mean()": (
         "total of qty by city, over all 74 rows. Then: the average of those results"
     ),
+    "df[df.duplicated('city', keep=False)].id": "74 of 74 rows where city is repeated",
+    "df[~df.duplicated()].id": "74 of 74 rows where repeated rows are left out",
     "df.qty.sum()": "total of qty, over all 74 rows",
     "df.amount.mean()": "average of amount, over all 74 rows (1 with no amount)",
     "df[df.city == 'Tokyo'].qty.sum()": "total of qty, over 25 of 74 rows where city is “Tokyo”",
@@ -92,6 +94,23 @@ async def test_the_line(answer_of, code):
     assert workings.line(await answer_of(code)) == f"From orders.csv: {LINES[code]}."
 
 
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("df[~df.customer.isin(other.customer)]", "where customer is not in “list.csv”"),
+        ("df[df.customer.isin(set(other.customer))]", "where customer is also in “list.csv”"),
+        ("s = set(other.customer); s.add('C1'); df[df.customer.isin(s)]", "where customer is “C"),
+        ("both[both._merge != 'both']", "where the tables do not match"),
+        ("both.query('_merge == \"right_only\"')", "where the row is only in “list.csv”"),
+        ("df.merge(other, how='left_anti')", "where the row is only in “orders.csv”"),
+    ],
+)
+async def test_the_line_says_which_rows_match(runner, load, orders, code, words):
+    files = [await load("list.csv", b"customer,target\nC0,1\nC9,2\n"), orders]
+    code = f"other = tables['list.csv']; both = df.merge(other, 'outer', indicator=True)\n{code}"
+    assert words in workings.line((await runner.execute(code, files)).answer(code, files))
+
+
 async def test_where_the_calculation_is_not_understood_the_line_claims_nothing(answer_of):
     answer = await answer_of("sum(n for n in df.qty if n > 4)")
     assert (answer.value, workings.line(answer)) == (70, "From orders.csv (74 rows).")
@@ -127,6 +146,7 @@ async def test_later_changes_do_not_reach_the_rows_behind(answer_of):
     "code",
     [
         "df.qty.sum()",
+        "big = df[df.qty > 4]; answer(f'{len(big)} are.', table=big)",
         "df[df.qty > 4].qty.reset_index(drop=True).sum()",
         "df[df.qty > 4].groupby('city').qty.sum()['Osaka']",
         "df[df.qty > 4].qty.sum() - df[df.qty < 2].qty.sum()",

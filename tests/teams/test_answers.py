@@ -21,7 +21,9 @@ def test_a_misspelt_value_offers_the_real_one(chat, model):
 
 def test_a_kept_table_is_df_until_a_reset(chat, model):
     model.will_say(BIG, TOTAL, TOTAL)
-    assert "I have kept the table “big”, with 3 rows" in chat.ask("Drop small ones", FILES).text
+    card = chat.ask("Drop small ones", FILES)
+    assert "I have kept the table “big”, with 3 rows" in card.text
+    assert card.rows[1][-1] == "1,200.50" and "Table (Excel)" in card.links
     card = chat.ask("Total?")
     assert "5,801.25" in card.text and "From big:" in card.text
     assert 'df = tables["big"]: 3 rows' in model.requests[1][0]["content"]

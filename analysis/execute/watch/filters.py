@@ -22,12 +22,15 @@ COMPARISONS: dict[str, TestKind] = {
 MIRRORED = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge", "eq": "eq", "ne": "ne"}
 OPPOSITES: dict[TestKind, TestKind] = {
     "is": "is_not", "is_not": "is", "blank": "filled", "filled": "blank", "other": "other",
-    "true": "false", "false": "true",
+    "true": "false", "false": "true", "listed": "unlisted", "unlisted": "listed",
+    "matched": "unmatched", "unmatched": "matched",
+    "repeated": "unrepeated", "repeated_row": "unrepeated",
 }  # fmt: skip
 IN_QUERY = {
     ast.Eq: "eq", ast.NotEq: "ne", ast.In: "eq", ast.NotIn: "ne",
     ast.Gt: "gt", ast.GtE: "ge", ast.Lt: "lt", ast.LtE: "le",
 }  # fmt: skip
+INDICATED = {"left_only", "right_only", "both"}
 QUERY_TOKEN = re.compile(r"""('[^']*'|"[^"]*")|`([^`]*)`|@(\w+)|([&|])""")
 
 
@@ -39,6 +42,10 @@ def of_call(call: Call) -> Test | None:
         start = compared(call.subject, "ge" if inclusive in ("both", "left") else "gt", lower)
         end = compared(call.subject, "le" if inclusive in ("both", "right") else "lt", upper)
         return joined("all", start, end)
+    if call.name == "duplicated":
+        if not (fields := _compared_for_repeats(call)):
+            return Test("repeated_row") if call.result.ndim < call.subject.data.ndim else OTHER
+        return Test("repeated", Field(", ".join(each.column for each in fields)), fields)
     if call.name not in COMPARISONS:
         return None
     return compared(call.subject, call.name, *call.args[:1] or list(call.options.values())[:1])
@@ -50,7 +57,20 @@ def compared(subject: Seen, name: str, *others: Any) -> Test:
         return OTHER
     if subject.trail.test and values in ([True], [False]) and name == "eq":
         return subject.trail.test if values[0] else negated(subject.trail.test)
-    return Test(COMPARISONS[name], subject.field, tuple(values))
+    test = Test(COMPARISONS[name], subject.field, tuple(values))
+    return _of_indicator(test) or test
+
+
+def among(subject: Seen, other: Seen) -> Test:
+    """`isin` with a column of another table."""
+    here, there = subject.trail.rows, other.trail.rows
+    if not (here and there and other.field) or there.tests or here.tables == there.tables:
+        return OTHER
+    return Test("listed", subject.field, (", ".join(there.tables),))
+
+
+def only_in(table: str) -> Test:
+    return Test("only_in", values=(table,)) if table else Test("unmatched")
 
 
 def of_mask(mask: object) -> Test:
@@ -99,8 +119,7 @@ def of_narrowing(call: Call) -> Test:
                 return OTHER
             return joined("all", *tests) if tests else Test("complete")
         case "drop_duplicates":
-            fields = [*map(subject.field_of, listed(call.given(0, "subset"))), subject.field]
-            return Test("unrepeated", values=tuple(filter(None, fields)))
+            return Test("unrepeated", values=_compared_for_repeats(call))
         case "nlargest" | "nsmallest":
             labels = listed(call.given(1, "columns"))
             field = subject.field or subject.field_of(labels[0] if labels else "")
@@ -151,6 +170,28 @@ def leaves(test: Test) -> Iterator[Test]:
     yield from (leaf for part in test.parts for leaf in leaves(part)) if test.parts else [test]
 
 
+def _compared_for_repeats(call: Call) -> tuple[Field, ...]:
+    subject = call.subject
+    if isinstance(subject.data, pd.Series):
+        return (subject.field,) if subject.field else ()
+    return tuple(map(subject.field_of, listed(call.given(0, "subset"))))
+
+
+def _of_indicator(test: Test) -> Test | None:
+    """A join's `_merge` column and its values would mean nothing to a reader."""
+    sides, named = test.field.sides if test.field else None, set(test.values)
+    if not sides or test.kind not in ("is", "is_not") or not named <= INDICATED:
+        return None
+    match sorted(INDICATED & named if test.kind == "is" else INDICATED - named):
+        case ["both"]:
+            return Test("matched")
+        case ["left_only", "right_only"]:
+            return Test("unmatched")
+        case [side]:
+            return only_in(sides[side == "right_only"])
+    return OTHER
+
+
 def _days_named(key: object) -> tuple[pd.Timestamp, ...]:
     """As labels, "2026-03" and "2026-03-31" take in the whole of their month or day."""
     first, last = (key.start, key.stop) if isinstance(key, slice) else (key, key)
@@ -174,10 +215,10 @@ def _of_node(node: ast.expr, operand: Any) -> Test:
 
 
 def _values(other: Any, name: str) -> list[Any]:
-    """None stands for one that cannot be put into words."""
+    """None stands for one that cannot be put into words, such as NaN."""
     if known := other if isinstance(other, Seen) else seen(other):
         return [known.field if name != "isin" else None]
     is_several = isinstance(other, list | tuple | set | range | pd.Index | np.ndarray)
     plain = str | int | float | date | pd.Period | pd.Timedelta | np.generic | Field
     several = other if is_several and len(other) <= MOST_VALUES else [other]
-    return [each if isinstance(each, plain) else None for each in several]
+    return [each if isinstance(each, plain) and not pd.isna(each) else None for each in several]

@@ -60,12 +60,15 @@ def keeps_rows(call: Call) -> bool:
 
 def same_rows(call: Call) -> Trail:
     subject, result = call.subject, call.result
+    passed_on = Trail(order=_order(call), is_narrowed=subject.trail.is_narrowed)
     rows, is_moved = subject.trail.rows, call.name in NARROWING | MOVING
+    if rows and (_renumbers(call) or call.name in ("set_index", "reindex")):
+        rows = replace(rows, is_numbered=_renumbers(call))
     if isinstance(result, pd.DataFrame):
         fields = _fields(call) if is_moved or call.name in EDITING else {}
         if rows and _replaces(call, rows):
             rows = replace(rows, frame=snapshot(result, fields))
-        return Trail(rows, fields, order=_order(call))
+        return replace(passed_on, rows=rows, fields=fields)
     if rows and _replaces(call, rows):
         rows = replace(rows, frame=None)
     keeps_test, field = is_moved or call.name in ("astype", "fillna"), subject.field
@@ -75,7 +78,7 @@ def same_rows(call: Call) -> Trail:
     if field and _drops_copies(call):
         field = replace(field, is_repeated=False)
     test = subject.trail.test if keeps_test else None
-    return Trail(rows, subject.trail.fields, field, test, order=_order(call))
+    return replace(passed_on, rows=rows, fields=subject.trail.fields, field=field, test=test)
 
 
 def part_or_edit(field: Field | None, name: str, argument: Any = None) -> Field | None:
@@ -87,6 +90,7 @@ def part_or_edit(field: Field | None, name: str, argument: Any = None) -> Field 
     if name == "to_period" or (name == "strftime" and argument in MONTH_FORMATS):
         return steps.in_periods(field, str(argument) if name == "to_period" else "M")
     edited = replace(field, is_edited=True, is_adjusted=field.is_adjusted or name in ADJUSTING)
+    edited = replace(edited, blank_for=None) if name in ADJUSTING else edited
     return edited if name in EDITING | {"date"} else None
 
 
@@ -105,7 +109,7 @@ def formula(operator: str, sides: list[Any]) -> Field | None:
 
 def narrowed(subject: Seen, trail: Trail, test: Test) -> Trail:
     if not (rows := trail.rows):
-        return replace(trail, by=())
+        return replace(trail, by=(), is_narrowed=True)
     if rows.frame is None and isinstance(subject.data, pd.DataFrame):
         rows = replace(rows, frame=snapshot(subject.data, subject.trail.fields))
     return replace(trail, rows=replace(rows, tests=(*rows.tests, test)), by=())
@@ -144,14 +148,19 @@ def stacked(parts: list[Seen], result: pd.DataFrame) -> Trail | None:
     }
     fields = {x: Field(str(x), unit=unit.pop()) for x, unit in units.items() if len(unit) == 1}
     tables = tuple(dict.fromkeys(name for each in rows for name in each.tables))
-    return Trail(Rows(tables, snapshot(result, fields)), fields)
+    is_numbered = all(each.is_numbered for each in rows) or isinstance(result.index, pd.RangeIndex)
+    return Trail(Rows(tables, snapshot(result, fields), is_numbered=is_numbered), fields)
 
 
 def _replaces(call: Call, rows: Rows) -> bool:
     """A few columns do not stand in for the whole, unless the rows have new labels."""
-    is_relabelled = call.name in ("reset_index", "set_index") or call.options.get("ignore_index")
+    is_relabelled = _renumbers(call) or call.name == "set_index"
     width = 0 if rows.frame is None else rows.frame.shape[1]
-    return bool(is_relabelled) or (call.result.ndim == 2 and call.result.shape[1] >= width)
+    return is_relabelled or (call.result.ndim == 2 and call.result.shape[1] >= width)
+
+
+def _renumbers(call: Call) -> bool:
+    return call.name == "reset_index" or bool(call.options.get("ignore_index"))
 
 
 def _drops_copies(call: Call) -> bool:

@@ -145,5 +145,7 @@ class _Target:
         setattr(owner, name, value)
         if name == "columns":
             watch.observe(watch.observer.renamed, subject, labels)
+        elif name == "index":
+            watch.observe(watch.observer.relabelled, subject)
         elif subject.has(name):
             watch.observe(watch.observer.changed, subject, name, value)

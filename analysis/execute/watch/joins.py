@@ -1,101 +1,157 @@
-"""Follow rows through a join, and notice those that it copies or drops."""
+"""Follow rows through a join, and notice those that it copies, drops or narrowly fails to match."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.execute.layout import words
-from analysis.execute.watch.filters import OTHER
+from analysis.execute.watch import keys
+from analysis.execute.watch.filters import OTHER, joined, leaves, only_in
 from analysis.execute.watch.trail import Call, Field, Rows, Seen, Test, Trail, listed, snapshot
 from analysis.workings import Finding
 
-NUMBERS = ["<left row>", "<right row>"]
+POSITIONS = ["<left row>", "<right row>"]
+TIDYING = {"complete", "filled", "unrepeated"}
 
 
-class Side(NamedTuple):
-    table: Seen
-    matched: int
-    is_repeated: bool
+class Side:
+    def __init__(self, table: Seen, matches: "pd.Series[Any]", *, keeps_all: bool) -> None:
+        """`matches` holds the position of one of its rows for each pair that the join made."""
+        self.table, self.rows, self.keeps_all = table, table.trail.rows, keeps_all
+        self.name = words(", ".join(self.rows.tables)) if self.rows else ""
+        self.tests = self.rows.tests if self.rows else ()
+        times_matched = np.bincount(matches.to_numpy(int), minlength=len(table.data))
+        self.is_unmatched = times_matched == 0
+        self.is_repeated = bool((times_matched > 1).any())
+
+    def __len__(self) -> int:
+        return len(self.table.data)
 
     @property
-    def name(self) -> str:
-        return words(", ".join(self.table.trail.rows.tables)) if self.table.trail.rows else ""
-
-    @property
-    def tests(self) -> tuple[Test, ...]:
-        return self.table.trail.rows.tests if self.table.trail.rows else ()
+    def is_filtered(self) -> bool:
+        """To join with chosen rows is a way to filter. To have tidied them is not."""
+        kinds = {leaf.kind for test in self.tests for leaf in leaves(test)}
+        return self.table.trail.is_narrowed or bool(kinds - TIDYING)
 
 
-def follow(call: Call, other: Seen) -> tuple[Trail, list[Finding]]:
-    pairs = _pairs(call, other)
-    matches = pairs.dropna()
-    left, right = (
-        Side(table, count := matches[number].nunique(), count < len(matches))
-        for table, number in zip([call.subject, other], NUMBERS, strict=True)
+class Join:
+    def __init__(self, call: Call, other: Seen) -> None:
+        self._call = call
+        place, default = (2, "left") if call.name == "join" else (1, "inner")
+        self._how = how = str(call.given(place, "how", default))
+        left, right = (positions for _, positions in _matches(call, other).items())
+        self._left = Side(call.subject, left, keeps_all=how in ("left", "outer"))
+        self._right = Side(other, right, keeps_all=how in ("right", "outer"))
+        self._is_with_itself = self._left.name == self._right.name != ""
+
+    def trail(self) -> Trail:
+        fields = dict(self._fields())
+        sources = [side.rows for side in (self._left, self._right) if side.rows]
+        if not sources:
+            return Trail(fields=fields)
+        tables = tuple(dict.fromkeys(name for rows in sources for name in rows.tables))
+        is_numbered = len(sources) == 2 and all(rows.is_numbered for rows in sources)
+        is_numbered |= isinstance(self._call.result.index, pd.RangeIndex)
+        frame = snapshot(self._call.result, fields)
+        return Trail(Rows(tables, frame, self._tests(), is_numbered), fields)
+
+    def findings(self) -> Iterator[Finding]:
+        """One customer to many orders is sound. Many to many is not, nor is a key listed twice."""
+        left, right = self._left, self._right
+        if "anti" in self._how or self._how == "cross":
+            return
+        is_lookup = len(right) <= len(left) and left.name != right.name
+        is_multiplied = left.is_repeated and (right.is_repeated or is_lookup)
+        if is_multiplied:
+            yield Finding(kind="multiplied")
+        if self._is_with_itself:
+            return
+        # Customers with no order are no loss. Orders with no customer are.
+        if is_multiplied or not left.is_repeated:
+            yield from _dropped(left, right)
+        if not self._looks_up():
+            yield from _dropped(right, left)
+
+    def near_misses(self) -> Iterator[Finding]:
+        for left, right in (
+            [] if self._is_with_itself else keys.of_join(self._call, self._right.table)
+        ):
+            found = keys.near_miss(left, self._left.is_unmatched, right)
+            yield from found or keys.near_miss(right, self._right.is_unmatched, left)
+
+    def _looks_up(self) -> bool:
+        """True if the right is a list to look things up in, of which not all need be used."""
+        left, right = self._left, self._right
+        is_longer = left.keeps_all and not left.is_repeated and len(right) > len(left)
+        is_for_summary = bool(right.rows) and not left.rows
+        return right.is_repeated or is_longer or is_for_summary
+
+    def _tests(self) -> tuple[Test, ...]:
+        left, right = self._left, self._right
+        if "anti" in self._how:
+            side, other = (left, right) if self._how == "left_anti" else (right, left)
+            is_plain = not (other.tests or self._is_with_itself)
+            return (*side.tests, only_in(side.name)) if is_plain else (OTHER,)
+        deciding = {"left": [left], "right": [right]}.get(self._how, [left, right])
+        tests = tuple(test for side in deciding for test in side.tests)
+        is_either_enough = self._how == "outer" and (left.is_filtered or right.is_filtered)
+        return (OTHER,) if tests and (is_either_enough or self._is_with_itself) else tests
+
+    def _fields(self) -> Iterator[tuple[Hashable, Field]]:
+        call, left, right = self._call, self._left, self._right
+        if call.name == "join":
+            suffixes = call.options.get("lsuffix", ""), call.options.get("rsuffix", "")
+        else:
+            suffixes = call.options.get("suffixes", ("_x", "_y"))
+        # The left comes last, so that a key that they share counts as its column.
+        for side, other, suffix in [(right, left, suffixes[1]), (left, right, suffixes[0])]:
+            for label, field in _fields_of(side, other):
+                suffixed = f"{label}{suffix or ''}"
+                yield suffixed if suffixed in call.result else label, field
+        if indicator := call.options.get("indicator"):
+            label = "_merge" if indicator is True else indicator
+            is_plain = not (self._is_with_itself or left.is_filtered or right.is_filtered)
+            names = (left.name, right.name) if is_plain else ("", "")
+            yield label, Field("" if indicator is True else label, sides=names)
+
+
+def are_only_unmatched(rows: Rows) -> bool:
+    """True if the code has picked out rows that found no partner."""
+    return any(
+        test.kind in ("unmatched", "only_in")
+        or (test.kind == "blank" and test.field and test.field.blank_for is not None)
+        for test in joined("all", *rows.tests).parts
     )
-    findings = list(_findings(call, left, right, pairs[NUMBERS[0]].nunique()))
-    fields = dict(_fields(call, left, right))
-    sources = [side.table.trail.rows for side in (left, right) if side.table.trail.rows]
-    tables = tuple(dict.fromkeys(name for rows in sources for name in rows.tables))
-    deciding = {"left": [left], "right": [right]}.get(_how(call), [left, right])
-    tests = tuple(test for side in deciding for test in side.tests)
-    if "anti" in _how(call) or (tests and (_how(call) == "outer" or left.name == right.name)):
-        tests = (OTHER,)
-    return Trail(
-        Rows(tables, snapshot(call.result, fields), tests) if sources else None, fields
-    ), findings
 
 
-def _findings(call: Call, left: Side, right: Side, kept: int) -> Iterator[Finding]:
-    """One customer to many orders is sound. Many to many is not, nor a list with a key twice."""
-    is_lookup = len(right.table.data) <= len(left.table.data) and left.name != right.name
-    if left.is_repeated and (right.is_repeated or is_lookup) and _how(call) != "cross":
-        yield Finding(kind="multiplied")
-    if "anti" in _how(call) or left.name == right.name:
-        return
-    # To join with some rows of a table is a way to filter.
-    if (
-        left.name
-        and (dropped := len(left.table.data) - kept)
-        and not (left.is_repeated or right.tests)
-    ):
-        yield Finding(kind="unmatched", value=left.name, count=dropped)
-    is_detail = right.name and left.is_repeated and _how(call) == "inner" and not left.tests
-    if is_detail and (dropped := len(right.table.data) - right.matched):
-        yield Finding(kind="unmatched", value=right.name, count=dropped)
-
-
-def _how(call: Call) -> str:
-    return str(
-        call.given(2, "how", "left") if call.name == "join" else call.given(1, "how", "inner")
-    )
-
-
-def _pairs(call: Call, other: Seen) -> pd.DataFrame:
-    """The same join on the keys alone, with each side's rows numbered."""
+def _matches(call: Call, other: Seen) -> pd.DataFrame:
+    """The positions of the rows that it paired, from the same join on the keys alone."""
     left, right = pd.DataFrame(call.subject.data), pd.DataFrame(other.data)
     named = [x for given in [*call.args[1:], *call.options.values()] for x in listed(given)]
-    keys = {x for x in named if isinstance(x, str | int)} | (set(left) & set(right))
+    labels = {x for x in named if isinstance(x, str | int)} | (set(left) & set(right))
     left, right = (
-        side.loc[:, side.columns.isin(keys)].assign(**{number: np.arange(len(side))})
-        for side, number in zip([left, right], NUMBERS, strict=True)
+        side.loc[:, side.columns.isin(labels)].assign(**{position: np.arange(len(side))})
+        for side, position in zip([left, right], POSITIONS, strict=True)
     )
     options = {name: each for name, each in call.options.items() if name not in ("right", "other")}
-    pairs: pd.DataFrame = getattr(left, call.name)(right, *call.args[1:], **options)[NUMBERS]
-    return pairs
+    pairs: pd.DataFrame = getattr(left, call.name)(right, *call.args[1:], **options)[POSITIONS]
+    return pairs.dropna()
 
 
-def _fields(call: Call, *sides: Side) -> Iterator[tuple[Hashable, Field]]:
-    options: Any = call.options
-    by_hand = options.get("lsuffix", ""), options.get("rsuffix", "")
-    suffixes = by_hand if call.name == "join" else options.get("suffixes", ("_x", "_y"))
-    for side, suffix in reversed(list(zip(sides, suffixes, strict=True))):
-        is_series = isinstance(side.table.data, pd.Series)
-        for label in pd.DataFrame(side.table.data).columns:
-            field = (is_series and side.table.field) or side.table.field_of(label)
-            suffixed = f"{label}{suffix or ''}"
-            copied = replace(field, is_repeated=field.is_repeated or side.is_repeated)
-            yield suffixed if suffixed in call.result else label, copied
+def _fields_of(side: Side, other: Side) -> Iterator[tuple[Hashable, Field]]:
+    has_gaps = other.keeps_all and not side.is_filtered and other.is_unmatched.any()
+    is_series = isinstance(side.table.data, pd.Series)
+    for label, values in pd.DataFrame(side.table.data).items():
+        field = (is_series and side.table.field) or side.table.field_of(label)
+        field = replace(field, is_repeated=field.is_repeated or side.is_repeated)
+        if has_gaps and not other.table.has(label):
+            field = replace(field, blank_for=None if values.hasnans else other.name)
+        yield label, field
+
+
+def _dropped(side: Side, other: Side) -> Iterator[Finding]:
+    if not (side.keeps_all or other.is_filtered) and (count := int(side.is_unmatched.sum())):
+        yield Finding(kind="unmatched", value=side.name, count=count)

@@ -31,6 +31,8 @@ def findings(asked: Asked, tables: Tables, typed: Collection[object]) -> Iterato
         return
     if isinstance(wanted[0], str) and column.dtype.kind in ("bi" if field.part else "b"):
         yield Finding(kind="wrong_type", column=words(field.column), value=words(wanted[0]))
+    elif asked.has_match and len(test.values) == 1 and _needs_no_search(test, field, column):
+        return
     elif (values := _whole_column(field, column, tables)) is not None:
         for value in (part for each in wanted for part in _alternatives(each, test)):
             is_lone = test.values == (value,)
@@ -45,6 +47,13 @@ def missing_label(label: object, index: pd.Index, tables: Tables) -> Iterator[Fi
     values = _whole_column(Field(str(index.name)), index.to_series(), tables)
     if values is not None and label not in set(values):
         yield missing(label, str(index.name), values, tables)
+
+
+def _needs_no_search(test: Test, field: Field, column: "pd.Series[Any]") -> bool:
+    """Once a value has matched, only its other spellings, or the rest of a choice, are in doubt."""
+    if test.kind in ("is", "is_not"):
+        return column.dtype.kind != "O" or field.is_edited
+    return "|" not in str(test.values[0])
 
 
 def _lack(value: Any, test: Test, found: Finding) -> Iterator[Finding]:
@@ -74,12 +83,18 @@ def _whole_column(field: Field, tested: "pd.Series[Any]", tables: Tables) -> Any
     is_period = isinstance(tested.dtype, pd.PeriodDtype) or (field.part and tested.dtype != "str")
     if tested.dtype.kind in "mMb" or is_period:
         return None
-    columns = [tested]
-    if not _is_whole(field, tested, tables):
-        columns += [] if field.part else [table[field.column] for table in _holders(field, tables)]
-        if not columns[1:]:
-            return None
-    return pd.concat([pd.Series(each.unique()) for each in columns]).dropna().drop_duplicates()
+    if _is_whole(field, tested, tables):
+        return _distinct(tested)
+    if field.part or not (holders := _holders(field, tables)):
+        return None
+    columns = [tested, *(table[field.column] for table in holders)]
+    if field.table and not field.is_edited:  # the tested values are then among the file's
+        return _distinct(columns[1])
+    return _distinct(pd.concat(map(_distinct, columns)))
+
+
+def _distinct(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    return pd.Series(values.unique()).dropna()
 
 
 def _holders(field: Field, tables: Tables) -> list[pd.DataFrame]:
@@ -93,10 +108,8 @@ def _is_whole(field: Field, tested: "pd.Series[Any]", tables: Tables) -> bool:
 def _is_there(
     value: Any, asked: Asked, field: Field, values: "pd.Series[Any]", tables: Tables
 ) -> bool:
-    is_whole, is_equality = (
-        _is_whole(field, asked.column, tables),
-        asked.test.kind in ("is", "is_not"),
-    )
+    is_whole = _is_whole(field, asked.column, tables)
+    is_equality = asked.test.kind in ("is", "is_not")
     if is_whole and asked.has_match is False:
         return False
     if not isinstance(value, str) or pd.api.types.is_numeric_dtype(values):

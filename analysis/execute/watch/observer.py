@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from pandas.api.typing import DataFrameGroupBy, Resampler, SeriesGroupBy
 
-from analysis.execute.watch import filters, follow, joins, lookups, losses, nearest, steps
+from analysis.execute.watch import filters, follow, joins, keys, lookups, losses, nearest, steps
 from analysis.execute.watch.record import Record
 from analysis.execute.watch.trail import FRAMES, Call, Field, Seen, Test, Trail, listed, mark, seen
 from analysis.execute.watch.units import Figures
@@ -16,6 +16,8 @@ from analysis.execute.watch.units import Figures
 GROUPS = (DataFrameGroupBy, SeriesGroupBy, Resampler)
 HELPERS = {"at", "dt", "iat", "iloc", "loc", "plot", "str"}
 TAKING_ALL = {"array", "index", "values", "T"}
+LISTING = {"list", "set", "to_list", "tolist", "unique"}
+LONGEST_LISTING = 100_000  # it is held in memory
 MOST_LOOK_UPS = 100
 
 
@@ -24,6 +26,8 @@ class Observer:
         self.record = record
         self.typed: set[object] = set()
         self._asked: set[Hashable] = set()
+        self._listing: tuple[Any, int, Seen] | None = None
+        """The last set or list that was made of a column, with its size then."""
         self.figures = Figures()
 
     def given(self, function: Any, args: tuple[Any, ...], options: Any, result: Any) -> None:
@@ -42,16 +46,21 @@ class Observer:
         subject, result = call.subject, call.result
         self.record.found(losses.in_conversion(call))
         if call.name in ("merge", "join") and (other := self._other_side(call)):
-            trail, findings = joins.follow(call, other)
-            mark(result, trail)
-            self.record.found(findings)
+            join = joins.Join(call, other)
+            mark(result, join.trail())
+            self.record.found(join.near_misses())
+            self.record.joins.append(list(join.findings()))
+        elif call.name == "isin" and filters.is_mask(result) and (other := self._column_in(call)):
+            mark(result, Trail(subject.trail.rows, test=filters.among(subject, other)))
+            if isinstance(other.data, pd.Series):
+                self.record.found(keys.near_miss(subject.data, ~result, other.data))
         elif isinstance(result, GROUPS):
             mark(result, subject.but(by=steps.keys(call)), subject.data)
         elif filters.is_mask(result) and (test := filters.of_call(call)):
             self._tested(result, test, subject)
         elif call.name == "get_group":
-            keys = zip(subject.trail.by, listed(call.given(0, "name")), strict=True)
-            tests = [Test("is", field, (value,)) for (field, _), value in keys]
+            pairs = zip(subject.trail.by, listed(call.given(0, "name")), strict=True)
+            tests = [Test("is", field, (value,)) for (field, _), value in pairs]
             mark(result, follow.narrowed(subject, subject.trail, filters.joined("all", *tests)))
         elif not steps.HOW.keys() & {call.name} and follow.keeps_rows(call):
             self._passed(call, variables)
@@ -127,6 +136,10 @@ class Observer:
         fields, pairs = subject.trail.fields, zip(labels, subject.data.columns, strict=True)
         mark(subject.data, subject.but(fields={b: fields[a] for a, b in pairs if a in fields}))
 
+    def relabelled(self, subject: Seen) -> None:
+        if rows := subject.trail.rows:
+            mark(subject.data, subject.but(rows=replace(rows, frame=None, is_numbered=False)))
+
     def led(self, ranking: "pd.Series[Any]") -> None:
         self.used(ranking)
         if len(ranking) > 1 and not ((known := seen(ranking)) and known.trail.rows):
@@ -143,6 +156,12 @@ class Observer:
         other = call.given(0, "right", call.options.get("other"))
         return seen(other) if isinstance(call.result, pd.DataFrame) else None
 
+    def _column_in(self, call: Call) -> Seen | None:
+        values = call.given(0, "values")
+        if self._listing and values is self._listing[0] and len(values) == self._listing[1]:
+            return self._listing[2]
+        return seen(values)
+
     def _stacked(self, given: Any, result: pd.DataFrame) -> None:
         frames = given.values() if isinstance(given, Mapping) else given
         parts = [known for each in frames if (known := seen(each))]
@@ -153,7 +172,9 @@ class Observer:
 
     def _tested(self, mask: Any, test: Test, subject: Seen) -> None:
         mark(mask, Trail(subject.trail.rows, test=test))
-        self._look_up(test, subject, bool(not mask.all() if test.kind == "is_not" else mask.any()))
+        if isinstance(subject.data, pd.Series):
+            has_match = not mask.all() if test.kind == "is_not" else mask.any()
+            self._look_up(test, subject, bool(has_match))
 
     def _look_up(self, test: Test, column: Seen, has_match: bool | None = None) -> None:
         if self._is_new((test, len(column.data))):
@@ -164,9 +185,10 @@ class Observer:
 
     def _is_new(self, question: Hashable) -> bool:
         """A loop may ask thousands, and each is slow to answer."""
-        is_new = question not in self._asked and len(self._asked) < MOST_LOOK_UPS
-        self._asked.update([question] * is_new)
-        return is_new
+        if question in self._asked or len(self._asked) >= MOST_LOOK_UPS:
+            return False
+        self._asked.add(question)
+        return True
 
     def _passed(self, call: Call, variables: Mapping[str, Any]) -> None:
         subject, trail = call.subject, follow.same_rows(call)
@@ -176,6 +198,10 @@ class Observer:
             self._look_up_query(test, subject, call.given(0, "expr"))
         elif len(call.result) < len(subject.data):
             trail = self._narrowed(subject, trail, filters.of_narrowing(call))
+        if call.name == "map" and isinstance(table := call.given(0, "func"), pd.Series):
+            self.record.found(
+                keys.near_miss(subject.data, call.result.isna(), table.index.to_series())
+            )
         if call.name == "sort_values" and not call.options.get("key"):
             label = call.given(0, "by")
             column = subject.column(label) if subject.has(label) else subject
@@ -207,6 +233,8 @@ class Observer:
             self.record.found(losses.tie(subject.data, result))
         elif call.name == "get" and _is_name(call.args[0]) and call.args[0] not in subject.data:
             self.lacked(subject, call.args[0])
+        elif call.name in LISTING and subject.trail.rows and len(subject.data) <= LONGEST_LISTING:
+            self._listing = result, len(result), subject
         elif len(taken) == 1:
             self.figures.add(result, taken[0].outcome)
 

@@ -4,6 +4,7 @@ import re
 from calendar import month_name
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 
 from analysis.execute.layout import words
 from analysis.execute.watch.trail import Field, Test
-from analysis.workings import Finding, TestKind
+from analysis.workings import Finding, FindingKind, TestKind
 
 DAY = pd.Timedelta(days=1)
 MONTHS: dict[object, int] = {name: number for number, name in enumerate(month_name) if name}
@@ -45,25 +46,51 @@ def plainly(tests: Sequence[Test], dates: "pd.Series[Any]") -> list[Test]:
     return [whole, *(test for test in tests if test not in bounds)]
 
 
-def uncovered(span: Span, field: Field, dates: "pd.Series[Any]") -> Iterator[Finding]:
-    days = _days(dates)
-    first, last = days[0], days[-1]
-    start, end = span.start or first, span.end or last
-    if start > last or end < first:
-        yield Finding(kind="outside", column=words(field.column), others=_range(days))
-    elif span.start and span.end and _lacks_days(start, end, days):
-        yield _partial(field, f"{words(start)} – {words(end)}", days)
+class Coverage:
+    """The days that a column of dates has."""
 
+    def __init__(self, column: str, dates: "pd.Series[Any]") -> None:
+        self._column, self._dates = words(column), dates
+        self._first, self._last = (
+            end.tz_localize(None).normalize() for end in (dates.min(), dates.max())
+        )
 
-def partial_groups(field: Field, dates: "pd.Series[Any]", used: Span) -> Iterator[Finding]:
-    """The first and the last month, say, if they are among those used."""
-    days = _days(dates)
-    for day in dict.fromkeys([days[0], days[-1]]):
-        period = day.to_period(field.frequency)
-        start, end = period.start_time, period.end_time.normalize()
-        is_used = (used.start or start) <= end and (used.end or end) >= start
-        if is_used and _lacks_days(start, end, days):
-            yield _partial(field, str(period), days)
+    def of_span(self, span: Span) -> Iterator[Finding]:
+        start, end = span.start or self._first, span.end or self._last
+        if start > self._last or end < self._first:
+            yield self._finding("outside")
+        elif span.start and span.end and self._lacks_days(start, end):
+            yield self._finding("partial", f"{words(start)} – {words(end)}")
+
+    def of_groups(self, frequency: str, used: Span) -> Iterator[Finding]:
+        """The first and the last month, say, if they are among those used."""
+        for day in dict.fromkeys([self._first, self._last]):
+            period = day.to_period(frequency)
+            start, end = period.start_time, period.end_time.normalize()
+            is_used = (used.start or start) <= end and (used.end or end) >= start
+            if is_used and self._lacks_days(start, end):
+                yield self._finding("partial", str(period))
+
+    def _lacks_days(self, start: pd.Timestamp, end: pd.Timestamp) -> bool:
+        """True if, at the file's usual pace, it would have had a row in the part that it lacks."""
+        if self._first <= start and end <= self._last:
+            return False
+        days = self._days
+        week = "1111100" if len(days) > 10 and np.is_busday(days).all() else "1111111"
+        gaps = np.busday_count(days[:-1], days[1:], week)
+        before = np.busday_count(start.date(), days[0], week)
+        after = np.busday_count(days[-1] + 1, (end + DAY).date(), week)
+        return bool(len(gaps) and max(before, after) >= np.quantile(gaps, 0.75, method="higher"))
+
+    @cached_property
+    def _days(self) -> Any:
+        days = np.sort(pd.unique(_naive(self._dates).to_numpy("datetime64[D]").view(int)))
+        days = days.view("datetime64[D]")
+        return days[~np.isnat(days)]
+
+    def _finding(self, kind: FindingKind, period: str = "") -> Finding:
+        ends = [words(self._first), words(self._last)]
+        return Finding(kind=kind, column=self._column, value=period, others=ends)
 
 
 def lost_last_day(test: Test, dates: "pd.Series[Any]") -> Iterator[Finding]:
@@ -116,31 +143,9 @@ def _named_period(tests: Sequence[Test], dates: "pd.Series[Any]") -> Span:
     part = next((part for part in ("month", "quarter") if part in named), None)
     if not part or ("year" not in named and dates.min().year != dates.max().year):
         return Span()
-    year = named.get("year", dates.min().year)
+    year = named["year"] if "year" in named else dates.min().year
     period = pd.Period(year=year, freq=part[0].upper(), **{part: named[part]})
     return Span(period.start_time, period.end_time.normalize())
-
-
-def _lacks_days(start: pd.Timestamp, end: pd.Timestamp, days: pd.DatetimeIndex) -> bool:
-    """True if, at the file's usual pace, it would have had a row in the part that it lacks."""
-    week = "1111100" if len(days) > 10 and days.dayofweek.max() < 5 else "1111111"
-    known = days.to_numpy("datetime64[D]")
-    gaps = np.busday_count(known[:-1], known[1:], week)
-    before = np.busday_count(start.date(), known[0], week)
-    after = np.busday_count(known[-1] + 1, (end + DAY).date(), week)
-    return bool(len(gaps) and max(before, after) >= np.quantile(gaps, 0.75, method="higher"))
-
-
-def _partial(field: Field, period: str, days: pd.DatetimeIndex) -> Finding:
-    return Finding(kind="partial", column=words(field.column), value=period, others=_range(days))
-
-
-def _range(days: pd.DatetimeIndex) -> list[str]:
-    return [words(days[0]), words(days[-1])]
-
-
-def _days(dates: "pd.Series[Any]") -> pd.DatetimeIndex:
-    return pd.DatetimeIndex(_naive(dates).unique()).dropna().normalize().unique().sort_values()
 
 
 def _naive(dates: "pd.Series[Any]") -> "pd.Series[Any]":

@@ -54,7 +54,7 @@ class _Rewriter(_Formats):
         self.generic_visit(node)
         if isinstance(node.ctx, ast.Store):
             node.value = _hook("target", node, node.value)
-        elif isinstance(node.ctx, ast.Load) and not node.attr.startswith("_"):
+        elif isinstance(node.ctx, ast.Load) and not node.attr.startswith("__"):  # mangled
             return _hook("attribute", node, node.value, node.attr)
         return node
 

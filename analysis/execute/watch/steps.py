@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from pandas.tseries.frequencies import to_offset
 
-from analysis.execute.watch.trail import Call, Field, Seen, Trail, listed, seen
+from analysis.execute.watch.trail import Call, Field, Keys, Seen, Trail, listed, seen
 from analysis.workings import How
 
 HOW: dict[str, How] = {
@@ -17,8 +17,6 @@ HOW: dict[str, How] = {
 }  # fmt: skip
 IN_THE_SAME_UNIT = {"sum", "mean", "median", "min", "max", "std"}
 MOST_COLUMNS = 6
-
-Keys = tuple[tuple[Field | None, "pd.Series[Any] | None"], ...]
 
 
 class Taken(NamedTuple):

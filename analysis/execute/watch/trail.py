@@ -28,6 +28,10 @@ class Field:
     """Its values were changed in a way that a reader should know of."""
     is_repeated: bool = False
     """A join has copied its values."""
+    blank_for: str | None = None
+    """It is blank just for the rows of this table that a join found no match for."""
+    sides: tuple[str, str] | None = None
+    """It tells which of these two joined tables each row is from."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,11 @@ class Rows:
     frame: pd.DataFrame | None
     """A snapshot of them with all their columns, unless they have been changed since."""
     tests: tuple[Test, ...] = ()
+    is_numbered: bool = True
+    """Their index holds row numbers, and no data."""
+
+
+Keys = tuple[tuple[Field | None, "pd.Series[Any] | None"], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +63,12 @@ class Trail:
     field: Field | None = None
     test: Test | None = None
     """What a Series of true and false says."""
-    by: tuple[tuple[Field | None, "pd.Series[Any] | None"], ...] = ()
+    by: Keys = ()
     """What it is grouped by, with the keys where they are at hand."""
     order: Test | None = None
     """Whether the largest or the smallest come first."""
+    is_narrowed: bool = False
+    """It is a summary, of which only some lines were taken."""
 
 
 class Seen(NamedTuple):
@@ -116,6 +127,12 @@ def rows_tested(mask: object) -> pd.DataFrame | None:
 def snapshot(frame: pd.DataFrame, fields: Mapping[Hashable, Field]) -> pd.DataFrame:
     """It shares the frame's memory, but not its later changes or the rest of its trail."""
     mark(copy := frame.copy(deep=False), Trail(fields=fields))
+    return copy
+
+
+def copy_of(data: Any) -> Any:
+    """With its trail, and safe from later changes."""
+    mark(copy := data.copy(deep=False), vars(data).get(MARK, NOTHING))
     return copy
 
 
