@@ -101,7 +101,7 @@ class Known:
         return any(
             self._rounds_to(figure, power, least)
             for figure in readings
-            for power in [*scales, *[0] * self._may_be_scaled(figure, scales)]
+            for power in ([*scales, 0] if self._may_be_scaled(figure, scales) else scales)
         )
 
     def _may_be_scaled(self, figure: Decimal, scales: list[int]) -> bool:

@@ -34,8 +34,8 @@ class Grounds:
         self._shape = Shape(datasets)
         self._questions = [each["content"] for each in exchange if each["role"] == "user"]
         self._history = [each["content"] for each in exchange]
-        self._results = [each["content"] for each in exchange if each["role"] == "assistant"]
-        self._results = [each for each in self._results if each.startswith("```")]
+        replies = (each["content"] for each in exchange if each["role"] == "assistant")
+        self._has_results = any(each.startswith("```") for each in replies)
         self._printed: list[str] = []
         self._told: list[str] = []
 
@@ -54,7 +54,7 @@ class Grounds:
         columns, evidence = self._shape.columns, self._evidence()
         figures = self._figures(text, []) + claims.foreign_currencies(text, columns, evidence)
         found = [*claims.contradictions(text), *claims.reversed_signs(text, self._printed)]
-        if self._printed or self._results:
+        if self._printed or self._has_results:
             figures += claims.unsupported_names(text, evidence, columns, may_list=True)
         elif statements := claims.statements(text):  # nothing has been computed yet
             figures += claims.unsupported_names(statements, evidence, columns, may_list=True)
@@ -64,7 +64,9 @@ class Grounds:
     def in_code(self, script: Script, outcome: Outcome) -> dict[str, Guesses]:
         """By the part of the answer that they are in."""
         self._shape.sizes += [outcome.table.row_count] if outcome.table else []
-        found = {part: self._in(texts, script, outcome) for part, texts in script.parts.items()}
+        found = {
+            part: self._in_part(texts, script, outcome) for part, texts in script.parts.items()
+        }
         if denied := list(claims.contradictions(outcome.text)):
             found["text"] = Guesses(found["text"].figures if "text" in found else [], denied)
         is_given = outcome.used and outcome.value is not None and not self._printed
@@ -77,12 +79,10 @@ class Grounds:
         fresh = [each for each in self._history if not each.endswith(prompt("outdated"))]
         if len(fresh) == len(self._history):
             return False
-        known = Known(
-            "\n".join([*fresh, *self._printed, *self._told, self._shape.facts]), self._shape.sizes
-        )
-        return bool(
-            set(known.unsupported(text)) - set(Known("\n".join(self._history)).unsupported(text))
-        )
+        evidence = "\n".join([*fresh, *self._printed, *self._told, self._shape.facts])
+        unsupported_now = Known(evidence, self._shape.sizes).unsupported(text)
+        never_supported = Known("\n".join(self._history)).unsupported(text)
+        return not set(unsupported_now) <= set(never_supported)
 
     def assumed(self, script: Script, said: str) -> list[Finding]:
         """Numbers that the calculation rests on, and that nobody gave it or is told of."""
@@ -95,7 +95,7 @@ class Grounds:
                 found.append(Finding(kind="assumed", value=f"{number:,}"))
         return found[:3]
 
-    def _in(self, texts: list[Text], script: Script, outcome: Outcome) -> Guesses:
+    def _in_part(self, texts: list[Text], script: Script, outcome: Outcome) -> Guesses:
         columns, certain = self._shape.columns, [each for each in texts if not each.is_chosen]
         # An earlier answer's table names every region, which is no ground for picking one now.
         named = "\n".join([*self._questions, *script.parameters, *self._printed, *self._told])

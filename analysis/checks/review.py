@@ -76,7 +76,8 @@ class Review:
         self._refuse_what_misleads(run, open_doubts)
         if guesses := self._grounds.in_code(script, outcome):
             raise self._guessed(run, script, guesses)
-        result = self._result(run, " | ".join(t.words for p in script.parts.values() for t in p))
+        typed = " | ".join(text.words for part in script.parts.values() for text in part)
+        result = self._result(run, typed)
         if new := [each for each in open_doubts if each not in self._told]:
             raise Retry(self._tell(new), result, new[0].kind)
         if doubts.is_bare_and_empty(outcome) and not run.findings:
@@ -178,7 +179,8 @@ class Review:
     def _result(self, run: Run, typed: str, *notes: str) -> Result:
         # The model may have put something else in the place of what was asked for.
         lacking = [each for each in self._told if doubts.was_replaced(each, self._question)]
-        notes += ("from_before",) * self._grounds.is_outdated(typed)
+        if self._grounds.is_outdated(typed):
+            notes += ("from_before",)
         return result_of(run, typed, self._looks, self._datasets, lacking, notes)
 
 

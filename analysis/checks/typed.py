@@ -74,9 +74,8 @@ class Script:
                 for part, node in given + [(each.arg or "", each.value) for each in call.keywords]:
                     texts = self._texts(node, self._flow.is_chosen(guards), set())
                     parts.setdefault(part, []).extend(texts)
-                    self.typed_value |= part == "value" and not self._flow.is_computed(
-                        node, *guards
-                    )
+                    if part == "value" and not self._flow.is_computed(node, *guards):
+                        self.typed_value = True
         return parts
 
     def _last_expression(self) -> dict[str, list[Text]]:
@@ -91,7 +90,8 @@ class Script:
         for call, guards in self._flow.calls:
             name = name_of(call.func)
             shown = [keyword.value for keyword in call.keywords if keyword.arg in LABELS]
-            shown += call.args[2:3] if name == "text" else call.args[:1] * (name in LABELS)
+            if name in LABELS:
+                shown += call.args[2:3] if name == "text" else call.args[:1]
             if name in DRAWINGS and not self._flow.is_computed(call.func, *call.args):
                 shown += [getattr(call.func, "value", call.func), *call.args]
             for node in shown:

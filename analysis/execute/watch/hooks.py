@@ -121,26 +121,26 @@ class _Target:
     """Stands in for what is being assigned to."""
 
     def __init__(self, watch: Watch, owner: Any, subject: Seen) -> None:
-        vars(self)["parts"] = watch, owner, subject
+        vars(self).update(_watch=watch, _owner=owner, _subject=subject)  # past __setattr__
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self.parts[1], name)
+        return getattr(self._owner, name)
 
     def __getitem__(self, key: Any) -> Any:
-        return self.parts[1][key]
+        return self._owner[key]
 
     def __delitem__(self, key: Any) -> None:
-        del self.parts[1][key]
+        del self._owner[key]
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        watch, owner, subject = self.parts
+        watch, owner, subject = self._watch, self._owner, self._subject
         owner[key] = value
         is_whole = owner is subject.data
         label = key if is_whole else key[-1] if isinstance(key, tuple) else None
         watch.observe(watch.observer.changed, subject, label, value if is_whole else None)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        watch, owner, subject = self.parts
+        watch, owner, subject = self._watch, self._owner, self._subject
         labels = getattr(owner, "columns", None)
         setattr(owner, name, value)
         if name == "columns":

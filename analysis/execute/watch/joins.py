@@ -76,9 +76,9 @@ class Join:
             yield from _dropped(right, left)
 
     def near_misses(self) -> Iterator[Finding]:
-        for left, right in (
-            [] if self._is_with_itself else keys.of_join(self._call, self._right.table)
-        ):
+        if self._is_with_itself:
+            return
+        for left, right in keys.of_join(self._call, self._right.table):
             found = keys.near_miss(left, self._left.is_unmatched, right)
             yield from found or keys.near_miss(right, self._right.is_unmatched, left)
 

@@ -11,7 +11,7 @@ from analysis.workings import Finding
 
 PLACEHOLDERS = {"", "-", "–", "—", "n/a", "na", "nan", "none", "null", "<na>"}
 NUMBER = r"\W?\d[\d,]*(\.\d+)?"
-MOST_QUOTED = 3
+MOST_QUOTED, MOST_SAMPLED = 3, 200
 
 
 def in_conversion(call: Call) -> Iterator[Finding]:
@@ -22,15 +22,17 @@ def in_conversion(call: Call) -> Iterator[Finding]:
             lost = old[old.notna().to_numpy() & new.isna().to_numpy()].astype(str)
             yield from _lost(name, lost[~lost.str.strip().str.lower().isin(PLACEHOLDERS)])
     elif call.name == "astype" and (field := call.subject.field) and field.table:
-        is_cut = before.dtype.kind == "f" and after.dtype.kind in "iu" and not field.is_edited
-        yield from _lost(field.column, before[before != after]) if is_cut else []
+        is_cut = before.dtype.kind == "f" and after.dtype.kind in "iu"
+        if is_cut and not field.is_edited:
+            yield from _lost(field.column, before[before != after])
 
 
 def text_as_number(column: Seen, function: str = "") -> Iterator[Finding]:
     """As text, "9" is more than "10", and the sum of the two is "910"."""
     if column.data.dtype != "str":
         return
-    some = column.data.dropna().head(200)
+    some = column.data.head(MOST_SAMPLED)
+    some = column.data.dropna().head(MOST_SAMPLED) if some.hasnans else some
     # The largest of "9 (est.)" and "10 (est.)" is as wrong, though sorting such text may be meant.
     numbers = some[some.str.match(r"\d") & bool(function) | some.str.fullmatch(NUMBER)]
     lengths = numbers.str.replace(r"(\d)[^\d,].*", r"\1", regex=True).str.len()

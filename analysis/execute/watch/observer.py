@@ -46,14 +46,9 @@ class Observer:
         subject, result = call.subject, call.result
         self.record.found(losses.in_conversion(call))
         if call.name in ("merge", "join") and (other := self._other_side(call)):
-            join = joins.Join(call, other)
-            mark(result, join.trail())
-            self.record.found(join.near_misses())
-            self.record.joins.append(list(join.findings()))
+            self._joined(call, other)
         elif call.name == "isin" and filters.is_mask(result) and (other := self._column_in(call)):
-            mark(result, Trail(subject.trail.rows, test=filters.among(subject, other)))
-            if isinstance(other.data, pd.Series):
-                self.record.found(keys.near_miss(subject.data, ~result, other.data))
+            self._compared(call, other)
         elif isinstance(result, GROUPS):
             mark(result, subject.but(by=steps.keys(call)), subject.data)
         elif filters.is_mask(result) and (test := filters.of_call(call)):
@@ -62,7 +57,7 @@ class Observer:
             pairs = zip(subject.trail.by, listed(call.given(0, "name")), strict=True)
             tests = [Test("is", field, (value,)) for (field, _), value in pairs]
             mark(result, follow.narrowed(subject, subject.trail, filters.joined("all", *tests)))
-        elif not steps.HOW.keys() & {call.name} and follow.keeps_rows(call):
+        elif call.name not in steps.HOW and follow.keeps_rows(call):
             self._passed(call, variables)
         else:
             self._summed_up(call)
@@ -161,6 +156,18 @@ class Observer:
         if self._listing and values is self._listing[0] and len(values) == self._listing[1]:
             return self._listing[2]
         return seen(values)
+
+    def _joined(self, call: Call, other: Seen) -> None:
+        join = joins.Join(call, other)
+        mark(call.result, join.trail())
+        self.record.found(join.near_misses())
+        self.record.joins.append(list(join.findings()))
+
+    def _compared(self, call: Call, other: Seen) -> None:
+        subject = call.subject
+        mark(call.result, Trail(subject.trail.rows, test=filters.among(subject, other)))
+        if isinstance(other.data, pd.Series):
+            self.record.found(keys.near_miss(subject.data, ~call.result, other.data))
 
     def _stacked(self, given: Any, result: pd.DataFrame) -> None:
         frames = given.values() if isinstance(given, Mapping) else given
