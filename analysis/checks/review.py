@@ -70,11 +70,14 @@ class Review:
         if not outcome.is_final:
             raise self._look(run, script)
         handled = doubts.dealt_with(script, outcome)
-        open_doubts = [each for each in run.findings if each.kind not in handled | doubts.ONLY_SAID]
+        open_doubts = [
+            f for f in run.findings if f.kind not in handled and not doubts.is_only_said(f)
+        ]
         self._refuse_what_misleads(run, open_doubts)
         if guesses := self._grounds.in_code(script, outcome):
             raise self._guessed(run, script, guesses)
-        result = self._result(run, " | ".join(t.words for p in script.parts.values() for t in p))
+        typed = " | ".join(text.words for part in script.parts.values() for text in part)
+        result = self._result(run, typed)
         if new := [each for each in open_doubts if each not in self._told]:
             raise Retry(self._tell(new), result, new[0].kind)
         if doubts.is_bare_and_empty(outcome) and not run.findings:
@@ -176,7 +179,8 @@ class Review:
     def _result(self, run: Run, typed: str, *notes: str) -> Result:
         # The model may have put something else in the place of what was asked for.
         lacking = [each for each in self._told if doubts.was_replaced(each, self._question)]
-        notes += ("from_before",) * self._grounds.is_outdated(typed)
+        if self._grounds.is_outdated(typed):
+            notes += ("from_before",)
         return result_of(run, typed, self._looks, self._datasets, lacking, notes)
 
 
