@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field, JsonValue
 from analysis.chart import MOST_CHARTS, MOST_PIXELS, Chart
 from analysis.data import Data
 from analysis.loaded import LONGEST_UNIT, MOST_ROWS, is_sound
+from analysis.percentages import with_percentages
 from analysis.results import Answer, Dataset, File, Note, Source, Span, Table
 from analysis.workings import Finding, Words, Workings
 
@@ -115,7 +116,7 @@ class Outcome(Data):
             text=self.text,
             value=self.value,
             unit=self.unit,
-            table=self.table,
+            table=self.table and with_percentages(self.table, self.text),
             charts=self.charts,
             code=code,
             sources=sources,

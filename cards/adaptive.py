@@ -15,7 +15,7 @@ from cards.wording import clip, say, speaking, word
 
 # Teams refuses about 100 KB, counted as UTF-16 and without images.
 MOST_BYTES = 80_000
-ROWS_BEHIND, ROWS_UNDER_A_CHART = 10, 12
+ROWS_BEHIND, ROWS_UNDER_A_CHART, ROWS_AS_A_TASTE = 10, 12, 5
 NO_LINKS = Addresses()
 
 
@@ -104,6 +104,8 @@ def _answer(answer: Answer, room: Room) -> Iterator[Json]:
     yield from map(image, answer.charts)
     if answer.table:
         rows = min(room.rows, ROWS_UNDER_A_CHART) if answer.charts else room.rows
+        if answer.table.row_count > rows and len(answer.table.columns) > COLUMNS_ACROSS:
+            rows = ROWS_AS_A_TASTE  # it is cut anyway, and each row would come several times
         yield from _table(answer.table, replace(room, rows=rows))
     if answer.code:
         yield small(workings.line(answer), spacing="Default")

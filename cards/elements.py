@@ -14,7 +14,7 @@ from cards.wording import clip
 Json = dict[str, Any]
 
 COLUMNS_ACROSS = 4  # as many as a phone can show
-LONGEST_CELL = 80
+LONGEST_CELL, LONGEST_WORD = 80, 16
 
 
 def text(content: str, *, align: str = "Left", spacing: str = "Default", **style: Any) -> Json:
@@ -87,13 +87,21 @@ def _table(grid: Grid, shown: list[int]) -> Json:
     head, *body = zip(*columns, strict=True)
     return {
         "type": "Table",
-        "columns": [{"width": min(max(map(width, column)), 24) + 8} for column in columns],
+        "columns": [{"width": _share(*column)} for column in columns],
         "gridStyle": "emphasis",
         "rows": [
             _row(head, aligns, weight="Bolder") | {"style": "emphasis"},
             *(_row(row, aligns) for row in body),
         ],
     }
+
+
+def _share(heading: str, *cells: str) -> int:
+    """A word that does not fit runs into the next column, so words come before whole cells."""
+    words = " ".join([heading, *cells]).split()
+    unbroken = min(max(map(width, words), default=0), LONGEST_WORD)
+    wrapping = min(max(map(width, cells)), 2 * LONGEST_WORD) - unbroken
+    return unbroken + max(wrapping, 0) // 3 + 4
 
 
 def _row(cells: tuple[str, ...], aligns: list[str], **style: str) -> Json:

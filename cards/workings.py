@@ -24,7 +24,9 @@ def line(answer: Answer) -> str:
     by_tables: dict[str, list[str]] = {}
     for each in selections[:MOST_SELECTIONS]:
         whole = counts[each.tables[0]] if len(each.tables) == 1 else None
-        by_tables.setdefault(_and(each.tables), []).append(_selection(each, whole))
+        by_tables.setdefault(_and(each.tables), []).append(
+            _selection(each, whole, is_alone=len(selections) == 1)
+        )
     parts = [
         say("worked_from", tables=tables, how=say("join_clauses").join(hows))
         for tables, hows in by_tables.items()
@@ -48,7 +50,7 @@ def _source(source: Source) -> str:
     return f"{source.name} ({say('rows', count=source.row_count)})"
 
 
-def _selection(selection: Selection, whole: int | None) -> str:
+def _selection(selection: Selection, whole: int | None, *, is_alone: bool) -> str:
     count = selection.row_count
     if whole is None or count > whole:
         rows = say("rows_joined", count=count)
@@ -64,7 +66,7 @@ def _selection(selection: Selection, whole: int | None) -> str:
         rows += f" ({_listed(map(_blanks, selection.blanks.items()))})"
     # A count is often only a check that there are rows at all.
     steps = [step for step in selection.steps if step.how != "count" or step.by]
-    if not (steps := steps or selection.steps):
+    if not (steps := steps or (selection.steps if is_alone else [])):
         return rows
     return say("steps_over", steps=_steps(steps), rows=rows)
 

@@ -2,6 +2,9 @@
 
 import pytest
 
+from analysis.results import Answer, Table
+from cards.adaptive import reply_card
+from cards.reply import Reply
 from tests.cards.renderer import DESKTOP, PHONE, renderer
 from tests.samples import BY_REGION, FILES
 from tests.standins.model import python
@@ -58,6 +61,15 @@ def test_the_chart_shows_the_code_unfolds_and_the_box_submits(show, chat, model)
     page.get_by_placeholder("Ask a follow-up question").fill("And by month?")
     page.get_by_role("button", name="Ask", exact=True).click()
     assert page.evaluate("submitted") == {"action": "ask", "epoch": 0, "question": "And by month?"}
+
+
+def test_on_a_phone_no_word_runs_into_the_next_column(show):
+    headings = ["Id", "School", "Number of pupils who sat it", "Average score in reading"]
+    row = ["01M292", "Henry Street School For International Studies", 29, 355]
+    table = Table(columns=headings, rows=[row], row_count=1)
+    page = show(reply_card(Reply(answer=Answer(table=table))), PHONE)
+    word, beside = (page.get_by_text(text).bounding_box() for text in row[:2])
+    assert word["x"] + word["width"] < beside["x"]
 
 
 def test_users_text_stays_text(show, chat, model):

@@ -217,7 +217,7 @@ def test_odd_cells_are_blanked_only_on_request():
     assert column(cells)[1]["mostly_numbers_kept_as_text"]["instead"] == "odd cells blank"
     found, notes = column(cells, "odd cells blank")
     assert found == [3, None, 5, 6, None]
-    assert notes["odd_cells_read_as_missing"]["columns"] == "“value” (“about 4”, +1)"
+    assert notes["odd_cells_read_as_missing"]["columns"] == "“value” (“about 4” … ×2)"
 
 
 def test_units_stay_with_their_columns():

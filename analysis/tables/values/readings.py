@@ -185,7 +185,7 @@ def _odd_cells(
     odd = cells.filter(values.is_null()).drop_null()
     if count * 5 > len(cells) and len(pc.unique(odd)) > 5:
         raise StaysText  # codes, some of which happen to be digits
-    detail = quote(odd[0].as_py()) + (f", +{count - 1:,}" if count > 1 else "")
+    detail = quote(odd[0].as_py()) + (f" … ×{count:,}" if count > 1 else "")
     if not may_blank:
         raise StaysText(Remark(_KEPT_AS_TEXT[kind], detail, ODD_CELLS_BLANK))
     return (Remark("odd_cells_read_as_missing", detail, ODD_CELLS_KEPT),)
