@@ -3,8 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
-
-from yarl import URL
+from urllib.parse import urlsplit
 
 from analysis.model import Key, Model
 from analysis.results import Problem
@@ -35,29 +34,31 @@ async def open_model(settings: Settings, *, may_download: bool = True) -> AsyncI
             yield model
 
 
-def is_azure(url: URL) -> bool:
-    return url.scheme == "https" and (url.host or "").endswith(AZURE_HOSTS)
+def is_azure(url: str) -> bool:
+    return url.startswith("https://") and _host(url).endswith(AZURE_HOSTS)
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).hostname or ""
 
 
 def _of_provider(settings: Settings) -> Model:
     if not settings.model or not (settings.api_key or settings.base_url):
         raise Problem("missing_model")
     # Given none, the client would read the variable itself, even if that is empty.
-    url = URL(settings.base_url or OPENAI)
-    direct = url.scheme == "http" and is_loopback(url.host or "")
-    key = _key(settings, url)
+    url = settings.base_url or OPENAI
     return Model(
         settings.model,
-        key,
-        str(url),
+        _key(settings, url),
+        url,
         settings.model_seconds,
-        direct=direct,
+        direct=url.startswith("http://") and is_loopback(_host(url)),
         by_example=settings.prompt == "examples",
         context_tokens=settings.context_tokens,
     )
 
 
-def _key(settings: Settings, url: URL) -> Key:
+def _key(settings: Settings, url: str) -> Key:
     if settings.api_key:
         return settings.api_key.get_secret_value()
     if not is_azure(url):  # nobody else may see a token of the bot's

@@ -9,6 +9,8 @@ from collections.abc import Callable
 def on_stop(act: Callable[[], object]) -> None:
     if sys.platform == "win32":  # it has no such signals, and runs nothing that must tidy up
         return
-    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-    for number in (signal.SIGINT, signal.SIGTERM, *[signal.SIGHUP] * (not under_nohup)):
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        numbers.append(signal.SIGHUP)
+    for number in numbers:
         asyncio.get_running_loop().add_signal_handler(number, act)

@@ -15,6 +15,12 @@ from tests.standins.model import error, python
 from tests.standins.program import COMMAND, CREDENTIALS, NO_MODEL, Bot, environment
 from tests.tables.files import ROWS, Page, xlsx
 
+LISTING_IMPORTS = {"cold": True, "PYTHONPROFILEIMPORTTIME": "1"}
+
+
+def imported(done):
+    return set(re.findall(r"(?m)^import time:.*\| +(\S+)$", done.stderr))
+
 
 def lines(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
@@ -106,9 +112,20 @@ def test_inspect(sheetmate):
     assert (table["name"], table["row_count"], table["notes"]) == ("sales.csv", 6, [])
     assert [column["type"] for column in table["columns"]] == ["date", "text", "integer", "number"]
     assert table["rows"][5] == ["2026-03-23", "West", 1, 99.5]
-    assert (
-        "Showing 2 of 6 rows" in sheetmate("inspect", "sales.csv", "--rows", "2", cold=True).stdout
-    )
+    done = sheetmate("inspect", "sales.csv", "--rows", "2", **LISTING_IMPORTS)
+    assert "Showing 2 of 6 rows" in done.stdout
+    assert imported(done) & {"bot.cli", "aiohttp", "openai", "pandas", "sqlalchemy"} == {"bot.cli"}
+
+
+def test_the_sandbox_is_started_before_the_commands_own_imports(sheetmate, tmp_path):
+    (tmp_path / "personas").symlink_to(Path(pytest.__file__).parent)  # which stops it there
+    done = sheetmate("ask", **LISTING_IMPORTS)
+    assert "generated code can read" in done.stderr and "bot.wiring" in imported(done)
+    assert not imported(done) & {"bot.terminal", "bot.conversation", "cards.html"}
+
+
+def test_version(sheetmate):
+    assert re.fullmatch(r"sheetmate \d+\.\d+\S+\n", sheetmate("--version").stdout)
 
 
 def test_a_reading_is_corrected_with_the_words_that_its_note_gives(sheetmate, tmp_path):

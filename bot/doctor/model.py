@@ -3,7 +3,6 @@
 import time
 
 import openai
-from yarl import URL
 
 from analysis.prompts import ChatMessage
 from analysis.results import Problem
@@ -50,7 +49,7 @@ def _for_the_admin(problem: Problem, settings: Settings) -> Problem:
 
 
 def _fix(key: str, settings: Settings) -> str:
-    on_azure = is_azure(URL(settings.base_url or ""))
+    on_azure = is_azure(settings.base_url or "")
     if key == "model_key":
         return "fix_model_role" if on_azure and not settings.api_key else "fix_model_key"
     if key == "model_unknown":

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from analysis.model import Model
 from analysis.results import Note, Problem
 from bot.local.serving import CONTEXT_TOKENS, Serving
+from cards.wording import say
 
 SECONDS = 900  # a full context, on two slow cores
 
@@ -24,7 +25,11 @@ async def run(file: Path | None, *, may_download: bool, by_example: bool) -> Asy
     if not find_spec("xllamacpp"):
         raise Problem("missing_local_extra")
     command = [sys.executable, "-P", "-m", "bot.local.server", *([str(file)] if file else [])]
-    environment = os.environ | ({} if may_download else {"HF_HUB_OFFLINE": "1"})
+    environment = os.environ.copy()
+    if may_download:  # say why, before a download begins
+        print(say("local_chosen"), file=sys.stderr)
+    else:
+        environment["HF_HUB_OFFLINE"] = "1"
     # In a session of its own it outlives Ctrl+C, and can finish the answer in hand.
     process = await asyncio.create_subprocess_exec(
         *command, stdin=PIPE, stdout=PIPE, env=environment, start_new_session=True

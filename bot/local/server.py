@@ -10,7 +10,6 @@ from typing import Any
 from analysis.results import Note, Problem
 from bot.local import hub
 from bot.local.serving import CONTEXT_TOKENS, Serving
-from cards.wording import say
 
 REPLY_TOKENS = 600  # a small model can repeat itself for ever
 MOST_THREADS = 8
@@ -19,7 +18,6 @@ MOST_THREADS = 8
 def main() -> None:
     watch = threading.Thread(target=_end_with_the_bot)
     watch.start()
-    print(say("local_chosen"), file=sys.stderr)
     try:
         runtime = _runtime()
         name, file = _given(Path(sys.argv[1])) if sys.argv[1:] else hub.fetch()
@@ -49,18 +47,18 @@ def _given(file: Path) -> tuple[str, Path]:
     return file.stem, file
 
 
-def _configure(chosen: Any, file: Path, key: str) -> Any:
-    chosen.model.path = str(file)
-    chosen.hostnames, chosen.port, chosen.api_keys = ["127.0.0.1"], 0, [key]
-    chosen.ui = chosen.endpoint_slots = False
-    chosen.n_ctx, chosen.n_predict, chosen.n_parallel = CONTEXT_TOKENS, REPLY_TOKENS, 1
-    chosen.cache_ram_mib = 0  # or it keeps up to 8 GB of earlier prompts
-    chosen.enable_reasoning = 0  # on a CPU, thinking aloud takes minutes
-    chosen.sampling.temp = 0
+def _configure(params: Any, file: Path, key: str) -> Any:
+    params.model.path = str(file)
+    params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [key]
+    params.ui = params.endpoint_slots = False
+    params.n_ctx, params.n_predict, params.n_parallel = CONTEXT_TOKENS, REPLY_TOKENS, 1
+    params.cache_ram_mib = 0  # or it keeps up to 8 GB of earlier prompts
+    params.enable_reasoning = 0  # on a CPU, thinking aloud takes minutes
+    params.sampling.temp = 0
     threads = min(len(os.sched_getaffinity(0)), MOST_THREADS)
-    chosen.cpuparams.n_threads = chosen.cpuparams_batch.n_threads = threads
-    chosen.verbosity = 1  # errors only
-    return chosen
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
+    params.verbosity = 1  # errors only
+    return params
 
 
 def _end_with_the_bot() -> None:

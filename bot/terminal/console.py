@@ -15,6 +15,7 @@ from pathlib import Path
 
 from analysis.chart import Chart
 from analysis.results import Note, Progress, unwatched
+from bot.terminal.files import as_utf8
 from cards import terminal as layout
 from cards.reply import Reply
 from cards.wording import clip, say, word
@@ -33,7 +34,7 @@ class Printer:
         paths = []
         try:
             for chart in reply.answer.charts if reply.answer else []:
-                paths.append(self._save(chart))
+                paths.append(self._save_chart(chart))
         except OSError as error:
             reply.problems.append(Note.of("chart_unsaved", why=str(error)))
         if self.as_json:
@@ -42,11 +43,12 @@ class Printer:
             print(layout.reply_text(reply, paths, width()), end="\n\n", flush=True)
         return reply.status != "failed" and not reply.has_problems
 
-    def keep(self, source: Path, name: str) -> Path:
+    def save_download(self, source: Path, name: str) -> Path:
+        """Its own number gives way to the first that is free in the folder."""
         target = self._new_path(Path(name).stem.partition("-")[0], Path(name).suffix)
         return shutil.copyfile(source, target)
 
-    def _save(self, chart: Chart) -> Path:
+    def _save_chart(self, chart: Chart) -> Path:
         (path := self._new_path("chart", ".png")).write_bytes(chart.png)
         return path
 
@@ -87,12 +89,15 @@ class Keyboard:
     async def line(self) -> str | None:
         return self.unread.pop() if self.unread else await anext(self._lines, None)
 
-    async def questions(self, given: Sequence[str] | None) -> AsyncIterator[str]:
-        for question in given or []:
-            yield question.encode(errors="replace").decode()
-        if not given and self.has_person:
+    async def questions(self, given: Sequence[str]) -> AsyncIterator[str]:
+        """Those that are given; or if there are none, those that are typed."""
+        if given:
+            for question in given:
+                yield as_utf8(question)
+            return
+        if self.has_person:
             print(say("how_to_leave"), file=sys.stderr)
-        while not given and (line := await self.line()) is not None:
+        while (line := await self.line()) is not None:
             if line.strip():
                 yield line
 

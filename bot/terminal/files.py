@@ -1,22 +1,30 @@
 """The files that a command line names."""
 
-import itertools
-from collections import Counter
+import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
 from analysis.results import Dataset, Problem
 from analysis.runner import Runner
-from bot.conversation.corrections import correct, correction_in
+from bot.conversation.corrections import Correction, correct, correction_in
 
 
 def by_name(paths: Sequence[Path]) -> list[tuple[str, Path]]:
     """Each file goes by its name, or by its path where two share a name."""
     for path in paths:
         require_file(path)
-    uses = Counter(path.name for path in paths)
-    names = [path.name if uses[path.name] == 1 else str(path) for path in paths]
-    return list(zip((name.encode(errors="replace").decode() for name in names), paths, strict=True))
+    return [
+        (as_utf8(str(path) if has_namesake(path, paths) else path.name), path) for path in paths
+    ]
+
+
+def has_namesake(path: Path, paths: Sequence[Path]) -> bool:
+    return [each.name for each in paths].count(path.name) > 1
+
+
+def as_utf8(argument: str) -> str:
+    """A command line may hold bytes that are no text."""
+    return argument.encode(errors="replace").decode()
 
 
 def require_file(path: Path) -> None:
@@ -25,16 +33,30 @@ def require_file(path: Path) -> None:
         raise Problem("cannot_open", file=str(path), why=why)
 
 
-async def load(
-    runner: Runner, named: list[tuple[str, Path]], said: list[str], folder: Path
-) -> list[Dataset]:
-    targets = (folder / f"{number}.arrow" for number in itertools.count())
-    datasets = []
-    for name, path in named:
-        datasets.append(await runner.load(name, path, next(targets)))
-        datasets[-1].original.symlink_to(path.absolute())
+def corrections_in(said: Sequence[str]) -> list[Correction]:
+    corrections = []
     for words in said:
         if not (correction := correction_in(words)):
             raise Problem("not_a_correction", words=words)
-        await correct(datasets, correction, runner, next(targets))
+        corrections.append(correction)
+    return corrections
+
+
+async def load(
+    runner: Runner,
+    named: Sequence[tuple[str, Path]],
+    folder: Path,
+    corrections: Sequence[Correction] = (),
+) -> list[Dataset]:
+    datasets = []
+    for name, path in named:
+        dataset = await runner.load(name, path, new_path(folder))
+        dataset.original.symlink_to(path.absolute())
+        datasets.append(dataset)
+    for correction in corrections:
+        await correct(datasets, correction, runner, new_path(folder))
     return datasets
+
+
+def new_path(folder: Path) -> Path:
+    return folder / f"{uuid.uuid4().hex}.arrow"

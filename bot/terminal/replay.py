@@ -2,78 +2,114 @@
 
 import re
 import sys
-import uuid
-from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from analysis.results import Dataset, Problem
 from analysis.runner import Runner, digest_of
 from bot import wiring
-from bot.conversation.corrections import Correction, correction_in
 from bot.replay import binding, dating, headlines, pairing, syntax
 from bot.replay.inputs import Inputs
 from bot.replay.matching import match
 from bot.replay.plan import Cell, Needed, Plan, SeenFile
 from bot.replay.playing import Player
-from bot.settings import Settings
 from bot.terminal.console import Printer
-from bot.terminal.files import by_name, load, require_file
+from bot.terminal.files import (
+    as_utf8,
+    by_name,
+    corrections_in,
+    has_namesake,
+    load,
+    new_path,
+    require_file,
+)
 from cards.terminal import printable
 from cards.wording import say
 
 
 @dataclass(frozen=True)
 class Replay:
-    settings: Settings
-    files: list[Path]
+    """All that needs no sandbox is done first, while that loads."""
+
+    runner: Runner
+    paths: list[Path]
     said: list[str]
     periods: list[str]
     """Each as OLD=NEW."""
     printer: Printer
 
     async def run(self, script: Path) -> bool:
-        text, named = _text(script), by_name(self.files)
-        plan = syntax.read(text) if syntax.is_report(text) else None
-        runner = wiring.new_runner(self.settings, most_cells=wiring.TERMINAL_CELLS)
+        text = _text(script)
         with wiring.scratch() as folder:
-            async with runner.sandbox:
-                if plan:
-                    return await self._show(await self._of_plan(plan, runner, folder), titled=True)
-                datasets = await load(runner, named, self.said, folder)
-                return await self._show(self._of_card(text, datasets, runner, folder), titled=False)
+            if syntax.is_report(text):
+                return await self._run_plan(syntax.read(text), folder)
+            return await self._run_code(text, folder)
 
-    def _of_card(self, text: str, datasets: list[Dataset], runner: Runner, folder: Path) -> Player:
-        if unread := [why for each in datasets for why in each.unread]:
-            raise Problem.of(unread[0])
+    async def _run_code(self, text: str, folder: Path) -> bool:
+        named, corrections = by_name(self.paths), corrections_in(self.said)
         if self.periods:
             raise Problem("periods_need_script")
         # Code copied from a card is indented with no-break spaces.
         code = re.sub(r"(?m)^[ \u00a0]+", lambda spaces: " " * len(spaces[0]), text)
-        files = dict(enumerate(datasets))
-        # With no question, whatever the code names counts as asked for.
-        cell = Cell(number=1, question=code, sees=[SeenFile(file=n) for n in files], runs=[code])
-        inputs = Inputs(runner, lambda: _new_path(folder), files)
-        return Player(runner, Plan(files=[], cells=[cell]), inputs, _now(), is_new=False)
+        async with self.runner.sandbox:
+            files = dict(enumerate(await load(self.runner, named, folder, corrections)))
+            if unread := [why for each in files.values() for why in each.unread]:
+                raise Problem.of(unread[0])
+            sees = [SeenFile(file=number) for number in files]
+            # With no question, whatever the code names counts as asked for.
+            plan = Plan(files=[], cells=[Cell(number=1, question=code, sees=sees, runs=[code])])
+            inputs = Inputs(self.runner, partial(new_path, folder), files)
+            player = Player(self.runner, plan, inputs, _now(), is_new=False)
+            return await self._show(player, titled=False)
 
-    async def _of_plan(self, plan: Plan, runner: Runner, folder: Path) -> Player:
-        digests = {path: digest_of(path) for path in self.files}
-        paths = match(plan.files, self.files, digests)
-        given = [each for each in plan.files if each.number in paths]
+    async def _run_plan(self, plan: Plan, folder: Path) -> bool:
+        corrections = corrections_in(self.said)
+        if not all(each.choice for each in corrections):
+            raise Problem("script_sets_main")
         changes = dating.changes_in(dict(each.partition("=")[::2] for each in self.periods), plan)
-        is_new = any(each.digest not in ("", digests[paths[each.number]]) for each in given)
-        loaded = await load(runner, _named(given, paths, is_new), [], folder)
-        files = dict(zip((each.number for each in given), loaded, strict=True))
-        files = pairing.completed(plan, files) if is_new or _has_twins(plan) else files
-        _tell(plan, files, paths)
-        is_new |= _has_twins(plan)
-        plan = binding.bound(dating.changed(plan, changes), files)
-        inputs = Inputs(runner, lambda: _new_path(folder), files)
-        await inputs.read_as_in(plan)
-        for words in self.said:
-            await inputs.correct(_reading(words))
-        return Player(runner, plan, inputs, _now(), is_new or bool(changes), changes)
+        digests = {path: digest_of(path) for _, path in by_name(self.paths)}
+        matched = match(plan.files, self.paths, digests)
+        given = [(each, matched[each.number]) for each in plan.files if each.number in matched]
+        has_new_files = any(each.digest not in ("", digests[path]) for each, path in given)
+        is_new = has_new_files or any(each.same_as for each in plan.files)
+        async with self.runner.sandbox:
+            files = await self._load(given, has_new_files, folder)
+            files = pairing.completed(plan, files) if is_new else files
+            self._tell_pairs(plan, [each for each, _ in given], files)
+            plan = binding.bound(dating.changed(plan, changes), files)
+            inputs = Inputs(self.runner, partial(new_path, folder), files)
+            await inputs.read_as_in(plan)
+            for correction in corrections:
+                await inputs.correct(correction)
+            player = Player(self.runner, plan, inputs, _now(), is_new or bool(changes), changes)
+            return await self._show(player, titled=True)
+
+    async def _load(
+        self, given: list[tuple[Needed, Path]], are_new: bool, folder: Path
+    ) -> dict[int, Dataset]:
+        """New files go by their own names, so that no answer seems to be from the old ones."""
+        files = {}
+        for needed, path in given:
+            keeps_name = are_new and not has_namesake(path, self.paths)
+            name = as_utf8(path.name) if keeps_name else needed.name
+            (files[needed.number],) = await load(self.runner, [(name, path)], folder)
+        return files
+
+    def _tell_pairs(self, plan: Plan, given: list[Needed], files: dict[int, Dataset]) -> None:
+        """Which file stands for which, where that is not plain; and that a saved one is not new."""
+        is_saved = not any(cell.today for cell in plan.cells)
+        as_typed = {path.absolute(): path for path in self.paths}
+        for needed in given:
+            file = files[needed.number]
+            path = as_typed[file.original.readlink()]
+            if path.name != needed.name:
+                _tell("script_stands_for", path=str(path), name=needed.name)
+            elif has_namesake(path, self.paths):
+                _tell("script_stands_for", path=str(path), name=f"{needed.name} ({needed.number})")
+            if is_saved and file.digest == needed.digest:
+                _tell("replay_same_file", file=path.name)
 
     async def _show(self, player: Player, *, titled: bool) -> bool:
         shown, results = set[Path](), []
@@ -86,49 +122,14 @@ class Replay:
                 shown.update(each.path for each in new)
                 reply.files = list(new)
                 reply.notes += [why for each in new for why in each.unread]
-                reply.notes += headlines.before(played.headline, cell.was) if player.is_new else []
+                if player.is_new:
+                    reply.notes += headlines.before(played.headline, cell.was)
             results.append(self.printer.show(reply))
         return all(results)
 
 
-def _named(files: list[Needed], paths: dict[int, Path], is_new: bool) -> list[tuple[str, Path]]:
-    """New files go by their own names, so that no answer seems to be from the old ones."""
-    uses = Counter(path.name for path in paths.values())
-    return [
-        (by_name([path])[0][0] if is_new and uses[path.name] == 1 else each.name, path)
-        for each, path in ((each, paths[each.number]) for each in files)
-    ]
-
-
-def _has_twins(plan: Plan) -> bool:
-    return any(each.same_as for each in plan.files)
-
-
-def _tell(plan: Plan, files: dict[int, Dataset], paths: dict[int, Path]) -> None:
-    """Which file stands for which, where that is not plain; and that a saved one is not new."""
-    uses, lines = Counter(path.name for path in paths.values()), []
-    is_saved = not any(cell.today for cell in plan.cells)
-    for each in (each for each in plan.files if each.number in paths):
-        path = files[each.number].original.readlink()
-        if path.name != each.name or uses[path.name] > 1:
-            name = each.name if path.name != each.name else f"{each.name} ({each.number})"
-            shown = next(given for given in paths.values() if given.absolute() == path)
-            lines.append(say("script_stands_for", path=str(shown), name=name))
-        if is_saved and files[each.number].digest == each.digest:
-            lines.append(say("replay_same_file", file=path.name))
-    print(printable("".join(f"{line}\n" for line in lines)), end="", file=sys.stderr)
-
-
-def _reading(words: str) -> Correction:
-    if not (correction := correction_in(words)):
-        raise Problem("not_a_correction", words=words)
-    if not correction.choice:
-        raise Problem("script_sets_main")
-    return correction
-
-
-def _new_path(folder: Path) -> Path:
-    return folder / f"{uuid.uuid4().hex}.arrow"
+def _tell(key: str, **params: str) -> None:
+    print(printable(say(key, **params)), file=sys.stderr)
 
 
 def _now() -> datetime:

@@ -6,27 +6,24 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from analysis.results import Note, Problem
 from bot import exports, wiring
 from bot.conversation.clock import zone_name
+from bot.conversation.core import Core
 from bot.conversation.message import Attachment, Decision, Message
 from bot.terminal import console
 from bot.terminal.console import Keyboard, Printer
 from cards import terminal as layout
-from cards.reply import Reply
+from cards.reply import Proposal, Reply
 from cards.wording import LANGUAGES, catalogue, spoken
-
-if TYPE_CHECKING:
-    from bot.conversation.core import Core
 
 CONVERSATION = "terminal"
 
 
 @dataclass(frozen=True)
 class Session:
-    core: "Core"
+    core: Core
     keyboard: Keyboard
     printer: Printer
 
@@ -38,20 +35,26 @@ class Session:
 
     async def send(self, text: str, attachments: Sequence[Attachment] = ()) -> Reply:
         reply = await self._handle(_message(text, attachments))
-        while proposal := reply.proposal:
-            print(layout.proposal_text(proposal), file=sys.stderr)
-            words, calls = await self.keyboard.line(), reply.model_calls
-            decision = _decision(words)
-            if words and decision == "change" and not self.keyboard.has_person:
-                self.keyboard.unread.append(words)  # it was written before the code was seen
-                decision = "cancel"
-            pressed = _message(words or "" if decision == "change" else "")
-            reply = await self._handle(replace(pressed, decision=decision, about=proposal.id))
-            reply.model_calls += calls
+        while reply.proposal:
+            calls_so_far = reply.model_calls
+            reply = await self._handle(await self._decide(reply.proposal))
+            reply.model_calls += calls_so_far
         for name in reply.downloads:
             await self._save(reply, name)
-        reply.said += [Note.of("upload_in_terminal")] if reply.command == "upload" else []
+        if reply.command == "upload":
+            reply.said.append(Note.of("upload_in_terminal"))
         return reply
+
+    async def _decide(self, proposal: Proposal) -> Message:
+        """What a press of one of its buttons would send."""
+        print(layout.proposal_text(proposal), file=sys.stderr)
+        words = await self.keyboard.line() or ""
+        decision = _decision(words)
+        if decision == "change" and not self.keyboard.has_person:
+            self.keyboard.unread.append(words)  # it was written before the code was seen
+            decision = "cancel"
+        pressed = _message(words if decision == "change" else "")
+        return replace(pressed, decision=decision, about=proposal.id)
 
     async def _handle(self, message: Message) -> Reply:
         with console.progress() as progress:
@@ -64,7 +67,7 @@ class Session:
                 made = await exports.make(
                     store, runner, CONVERSATION, reply.downloads_of, name, folder
                 )
-                path = await asyncio.to_thread(self.printer.keep, made.path, name)
+                path = await asyncio.to_thread(self.printer.save_download, made.path, name)
         except Problem as problem:
             reply.problems.append(problem.note)
         except OSError as error:
@@ -73,9 +76,9 @@ class Session:
             reply.said.append(Note.of("download_saved", path=str(path)))
 
 
-def _decision(words: str | None) -> Decision:
+def _decision(words: str) -> Decision:
     """Nothing runs without a plain yes."""
-    plain = (words or "").strip().rstrip(".!。").casefold()
+    plain = words.strip().rstrip(".!。").casefold()
     if plain in _words_for("typed_run"):
         return "run"
     return "cancel" if not plain or plain in _words_for("typed_cancel") else "change"
