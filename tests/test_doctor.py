@@ -96,7 +96,7 @@ def test_every_fault_is_found_in_one_run(examine, cloud, postgres):
         "Model": "FAIL .*Check SHEETMATE_MODEL",
         "Public address": "FAIL .*status 502.*sheetmate serve",
         "Personal chat": "(WARN|FAIL) From 2027-03-01.*client secret.*SHEETMATE_CERTIFICATE",
-        "Graph roles": "FAIL Files.Read.All is not granted.*admin consent",
+        "Graph roles": "WARN Files.Read.All is not granted.*admin consent",
     }
     assert list(faults(found)) == list(expected)
     assert [name for name, words in expected.items() if not re.match(words, found[name])] == []
@@ -127,12 +127,21 @@ def test_partial_credentials_do_not_stop_the_other_checks(examine):
     assert_only(examine(MicrosoftAppTenantId=""), "Settings", "FAIL .*set MicrosoftAppTenantId")
 
 
+def test_a_link_that_goes_untried_for_want_of_credentials_is_a_failure(examine):
+    assert_only(examine("a link", **NO_CREDENTIALS | BY_SECRET), "Teams", "FAIL .*credentials")
+
+
 def test_roles_are_held_to_what_is_needed(examine, cloud):
     found = examine(MicrosoftAppType="UserAssignedMSI")
     assert "Not granted: ChannelMessage.Read.All, Chat.Read.All." in found["Graph roles"]
     assert "only an app registration" in found["Personal chat"]
     cloud.identity.roles = ["Files.ReadWrite.All"]
     assert_only(examine(), "Graph roles", "WARN .*remove Files.ReadWrite.All")
+
+
+def test_leaving_files_to_the_upload_page_is_no_failure(examine, cloud):
+    cloud.identity.roles = ["Mail.Read"]
+    assert_only(examine(), "Graph roles", r"^WARN .*upload page.*\nWARN .*remove Mail.Read")
 
 
 def test_the_address_must_lead_to_this_very_bot(examine, cloud):

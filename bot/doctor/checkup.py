@@ -1,5 +1,6 @@
 """The order of the checks. One that fails stops only those that depend on it."""
 
+from analysis.results import Problem
 from bot import wiring
 from bot.doctor import machine, model, post, tenant
 from bot.doctor.report import Report
@@ -30,10 +31,12 @@ async def doctor(settings: Settings, link: str | None) -> bool:
         await _teams(report, settings, peers, link)
     else:
         with report.check("teams"):
+            if link:
+                raise Problem("teams_unchecked")
             report.skip("teams_unchecked")
     failed, warned = report.counts["fail"], report.counts["warn"]
     print(f"\n{say('doctor_summary', failed=failed, warned=warned)}")
-    return not failed and not (link and not peers)
+    return not failed
 
 
 async def _teams(report: Report, settings: Settings, peers: Tenant, link: str | None) -> None:

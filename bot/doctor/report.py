@@ -25,16 +25,13 @@ class Report:
         except Problem as problem:
             self._show("fail", problem.note)
         except OSError as error:
-            self.fail("system_refused", why=str(error))
+            self._show("fail", Note.of("system_refused", why=str(error)))
 
     def ok(self, key: str, /, **params: str | int) -> None:
         self._show("ok", Note.of(key, **params))
 
     def warn(self, key: str, /, **params: str | int) -> None:
         self._show("warn", Note.of(key, **params))
-
-    def fail(self, key: str, /, **params: str | int) -> None:
-        self._show("fail", Note.of(key, **params))
 
     def skip(self, key: str) -> None:
         self._show("skip", Note.of(key))

@@ -93,12 +93,12 @@ async def graph_roles(report: Report, identity: Identity) -> None:
     # A role such as Group.Selected only stands for what single teams or sites have granted.
     granted = {role for role in claims.get("roles", []) if not role.endswith(".Selected")}
     missing = needed - granted - ({FILES} if granted & WIDER_THAN_FILES else set())
-    if missing:  # a link may yet show that narrower roles will do, so the checks go on
+    if missing:  # no failure, as an admin may choose to leave people to the upload page
         key = "role_missing" if is_registered else "roles_missing_unregistered"
-        report.fail(key, roles=_listed(missing))
-    elif granted - needed:
+        report.warn(key, roles=_listed(missing))
+    if granted - needed:
         report.warn("roles_wide", roles=_listed(needed), others=_listed(granted - needed))
-    else:
+    if granted == needed:
         report.ok("roles_right", roles=_listed(needed))
 
 
