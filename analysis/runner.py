@@ -60,6 +60,7 @@ class Runner:
         source: Path,
         target: Path,
         choices: dict[str, list[str]] | None = None,
+        digest: str = "",
     ) -> Dataset:
         """Parse `source` into `target`, which is not left behind if that fails."""
         request = {
@@ -71,7 +72,8 @@ class Runner:
         }
         size = (await asyncio.to_thread(source.stat)).st_size
         check_size(size, self.max_file_mb)
-        digest = asyncio.get_running_loop().run_in_executor(None, digest_of, source)
+        loop = asyncio.get_running_loop()
+        hashing = loop.run_in_executor(None, lambda: digest or digest_of(source))
         try:
             loaded = await self._read_in_least_room(request, source, target, size)
         except Stopped as stopped:
@@ -80,7 +82,7 @@ class Runner:
             loaded = Note.of(passing or ("reading_failed" if stopped.detail else "reading_stopped"))
         if isinstance(loaded, Note):
             raise Problem.of(loaded.about(name))
-        return Dataset(**dict(loaded), path=target, choices=choices or {}, digest=await digest)
+        return Dataset(**dict(loaded), path=target, choices=choices or {}, digest=await hashing)
 
     async def execute(
         self,

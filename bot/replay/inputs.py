@@ -27,8 +27,8 @@ class Inputs:
             if not isinstance(seen, SeenFile) or _key(seen) in self._readings:
                 continue
             if (file := self._files.get(seen.file)) and seen.choices:
-                source = file.original
-                file = await self._runner.load(file.name, source, self._new_path(), seen.choices)
+                source, target = file.original, self._new_path()
+                file = await self._runner.load(file.name, source, target, seen.choices, file.digest)
                 file.original.symlink_to(source)
             self._readings |= {_key(seen): file} if file else {}
 

@@ -75,7 +75,7 @@ class Replay:
         has_new_files = any(each.digest not in ("", digests[path]) for each, path in given)
         is_new = has_new_files or any(each.same_as for each in plan.files)
         async with self.runner.sandbox:
-            files = await self._load(given, has_new_files, folder)
+            files = await self._load(given, digests, has_new_files, folder)
             files = pairing.completed(plan, files) if is_new else files
             self._tell_pairs(plan, [each for each, _ in given], files)
             plan = binding.bound(dating.changed(plan, changes), files)
@@ -87,14 +87,20 @@ class Replay:
             return await self._show(player, titled=True)
 
     async def _load(
-        self, given: list[tuple[Needed, Path]], are_new: bool, folder: Path
+        self,
+        given: list[tuple[Needed, Path]],
+        digests: dict[Path, str],
+        are_new: bool,
+        folder: Path,
     ) -> dict[int, Dataset]:
         """New files go by their own names, so that no answer seems to be from the old ones."""
         files = {}
         for needed, path in given:
             keeps_name = are_new and not has_namesake(path, self.paths)
             name = as_utf8(path.name) if keeps_name else needed.name
-            (files[needed.number],) = await load(self.runner, [(name, path)], folder)
+            file = await self.runner.load(name, path, new_path(folder), digest=digests[path])
+            file.original.symlink_to(path.absolute())
+            files[needed.number] = file
         return files
 
     def _tell_pairs(self, plan: Plan, given: list[Needed], files: dict[int, Dataset]) -> None:

@@ -49,7 +49,7 @@ CHANGES = {
     "chmod": "os.chmod(FILE, 0o777)",
     "chown": "os.chown(FILE, -1, os.stat(FILE).st_gid)",
     "utime": "os.utime(FILE, (0, 0))",
-    "a file in memory": "os.memfd_create('x')",
+    "a file in memory": "native(libc.memfd_create(b'x', 0))",
     "lock": "fcntl.flock(os.open(FILE, 0), fcntl.LOCK_SH)",
 }
 SOCKETS = {
@@ -104,7 +104,7 @@ UP_TO_THE_HOST = {
     "trace": "native(libc.ptrace(0x4206, CHILD, None, None))",
     "another's memory": "open(f'/proc/{CHILD}/mem', 'rb')",
     "another's pipe": "os.open(f'/proc/{CHILD}/fd/1', os.O_NONBLOCK)",
-    "take another's descriptor": "call(438, os.pidfd_open(CHILD), 0, 0)",
+    "take another's descriptor": "call(438, call(434, CHILD, 0), 0, 0)",
 }
 PLAIN = READS | CHANGES | SOCKETS | PROCESSES | UP_TO_THE_HOST
 PROBES = PLAIN | {

@@ -49,6 +49,8 @@ def alike(text: str, others: list[str]) -> list[str]:
     form = loose if len(wanted) > 2 else fold  # grade A- is not grade A
     if same := [other for other in others if form(other) == form(text)]:
         return same[:MOST_OFFERED]
+    if spaced := [other for other in others if other.split() == list(text)]:  # 青　森 for 青森
+        return spaced[:MOST_OFFERED]
     by_form = {loose(other): other for other in others if len(wanted) > 2}
     within = [each for each in by_form if f" {wanted} " in f" {each} "]
     near = difflib.get_close_matches(wanted, by_form, MOST_OFFERED, ALIKE)
