@@ -26,34 +26,55 @@ BY_CODE = {
     "exceed_context_size_error": "model_context_full",  # llama.cpp gives it as the type
     "insufficient_quota": "model_quota",
 }
-# Most providers give this no code of its own.
-TOO_LONG = re.compile(
-    r"context (length|size|window)|(prompt|input) is too long|token count.*exceeds", re.IGNORECASE
-)
-LETTERS_IN_A_TOKEN = 2.5  # of code and figures, with a margin for the reply
+# Providers that give these no code of their own.
+BY_WORDS = {
+    r"context (length|size|window)|(prompt|input) is too long": "model_context_full",
+    r"token count.*exceeds": "model_context_full",
+    r"API key (not valid|expired)|pass a valid API key": "model_key",  # Gemini answers 400
+}
 BY_STATUS = {
     400: "model_rejected",
     401: "model_key",
+    402: "model_quota",
     403: "model_key",
     404: "model_unknown",
     413: "model_context_full",
-    429: "model_busy",
+    422: "model_rejected",
 }
+# Half of a script may well run, and give a wrong figure.
+CUT_OFF = {"length", "model_length", "max_tokens", "error", "abort", "insufficient_system_resource"}
+LETTERS_IN_A_TOKEN = 2.5  # of code and figures, with a margin for the reply
+RETRIES = 2
+
+
+class Part(Data):
+    type: str = ""
+    text: str = ""
 
 
 class Said(Data):
-    content: str | None = None
+    content: str | list[Part] | None = None
     refusal: str | None = None
+
+    @property
+    def text(self) -> str:
+        """Without the model's reasoning, which may hold drafts of code."""
+        content = self.content or ""
+        if isinstance(content, list):
+            content = "".join(part.text for part in content if part.type == "text")
+        text = content.rpartition("</think>")[2].strip()
+        return "" if text.startswith("<think>") else text
 
 
 class Choice(Data):
-    message: Said = Said()
+    message: Said | None = None
     finish_reason: str | None = None
 
 
 class Usage(Data):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    total_tokens: int | None = None
 
 
 class Completion(Data):
@@ -72,15 +93,18 @@ class Model:
         direct: bool = False,
         is_local: bool = False,
         by_example: bool = False,
+        hides_cells: bool = False,
         context_tokens: int = 32_000,
     ) -> None:
         """If `direct`, no proxy is used: one would carry a loopback call off the machine."""
         self.name, self.is_local, self.by_example = name, is_local, by_example
-        self.hides_cells = False
+        self.hides_cells = hides_cells
         """If so, it is told only what `analysis.hidden` lets through."""
         self.room = int(context_tokens * LETTERS_IN_A_TOKEN)
         # A small model runs on past its code, and makes up the result.
         self._stop = ["\n```\n"] if by_example else openai.omit
+        # The client's limit is on each wait for bytes, and some gateways send blanks for ever.
+        self._most_seconds = (RETRIES + 2) * seconds
         self._reading: set[asyncio.Task[None]] = set()
         is_plain = direct and base_url.startswith("http://")  # authorities are slow to load
         verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True
@@ -88,6 +112,7 @@ class Model:
             api_key=api_key,
             base_url=base_url,
             timeout=openai.Timeout(seconds, connect=5),
+            max_retries=RETRIES,
             http_client=openai.DefaultAsyncHttpxClient(trust_env=not direct, verify=verify),
         )
 
@@ -95,14 +120,13 @@ class Model:
         with stage("model"):
             completion = await self._complete(messages)
         choice = completion.choices[0]
-        _count(completion.usage or Usage(), messages, choice.message.content or "")
-        if choice.message.refusal or choice.finish_reason == "content_filter":
+        said, reason = choice.message or Said(), (choice.finish_reason or "").lower()
+        _count(completion.usage or Usage(), messages, str(said.content or ""))
+        if said.refusal or reason.startswith("content_filter"):
             raise Problem("model_refused")
-        # Some open models put their reasoning, drafts of code included, before the reply.
-        text = (choice.message.content or "").rpartition("</think>")[2].strip()
-        if choice.finish_reason == "length" or not text:
+        if reason in CUT_OFF or not said.text:
             raise Problem("model_unfinished")
-        return text
+        return said.text
 
     def read_ahead(self, messages: Sequence[ChatMessage]) -> None:
         """On a CPU the prompt takes longer than the reply, so have it cached while people type."""
@@ -124,28 +148,40 @@ class Model:
     async def _complete(self, messages: Sequence[ChatMessage]) -> Completion:
         try:
             # The client checks nothing in a reply, and gateways answer 200 with all sorts.
-            response = await self._client.chat.completions.with_raw_response.create(
-                model=self.name, messages=_inert(messages), stop=self._stop
-            )
+            async with asyncio.timeout(self._most_seconds):
+                response = await self._client.chat.completions.with_raw_response.create(
+                    model=self.name, messages=_inert(messages), stop=self._stop
+                )
             return Completion.model_validate_json(response.content)
         except openai.APIStatusError as error:
             log.warning("The model answered %s", error.status_code)
-            key = BY_CODE.get(str(error.code)) or BY_CODE.get(str(error.type))
-            if not key and error.status_code != 429 and TOO_LONG.search(error.message):
-                key = "model_context_full"
-            raise Problem(key or BY_STATUS.get(error.status_code, "model_down")) from error
-        except openai.APITimeoutError:
+            raise Problem(_cause_of(error)) from error
+        except (openai.APITimeoutError, TimeoutError) as error:
+            if type(error.__cause__).__name__ == "ConnectTimeout":  # as behind a firewall
+                raise Problem("model_down") from error
             raise Problem("model_slow") from None
         except (openai.APIError, ValueError) as error:
             log.warning("The model gave no usable reply: %s", type(error).__name__)
             raise Problem("model_down") from error
 
 
+def _cause_of(error: openai.APIStatusError) -> str:
+    if key := BY_CODE.get(str(error.code)) or BY_CODE.get(str(error.type)):
+        return key
+    if error.status_code == 429:  # waiting cannot help a request that is over a minute's allowance
+        return "model_context_full" if "Request too large" in error.message else "model_busy"
+    named = (key for words, key in BY_WORDS.items() if re.search(words, error.message, re.I))
+    return next(named, BY_STATUS.get(error.status_code, "model_down"))
+
+
 def _count(usage: Usage, messages: Sequence[ChatMessage], reply: str) -> None:
     """Where a provider gives no count, a budget must still run out."""
-    sent = sum(len(each["content"]) for each in messages)
-    meter().tokens["input"] += usage.prompt_tokens or int(sent / LETTERS_IN_A_TOKEN)
-    meter().tokens["output"] += usage.completion_tokens or int(len(reply) / LETTERS_IN_A_TOKEN)
+    letters = sum(len(each["content"]) for each in messages)
+    sent = usage.prompt_tokens or int(letters / LETTERS_IN_A_TOKEN)
+    written = usage.completion_tokens or int(len(reply) / LETTERS_IN_A_TOKEN)
+    meter().tokens["input"] += sent
+    # Some count reasoning in the total alone.
+    meter().tokens["output"] += max(written, (usage.total_tokens or 0) - sent)
 
 
 def _inert(messages: Sequence[ChatMessage]) -> Any:

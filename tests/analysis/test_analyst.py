@@ -1,8 +1,11 @@
 """The loop, through the real openai client and the real sandbox."""
 
+import asyncio
+
 import pytest
 from aiohttp import web
 
+from analysis.meter import metering
 from analysis.results import Problem
 from analysis.scripts import code_in
 from tests.samples import TOTAL
@@ -145,7 +148,12 @@ async def test_looking_for_ever_is_bounded(ask, model):
         (lambda: [error(429) for _ in range(3)], "model_busy"),
         (lambda: [completion(None, "content_filter")], "model_refused"),
         (lambda: [completion("```python\ndf.revenue", "length")], "model_unfinished"),
+        (lambda: [completion("```python\ndf.revenue", "error")], "model_unfinished"),
+        (lambda: [completion(f"<think>{TOTAL}")], "model_unfinished"),
         (lambda: [completion(None)], "model_unfinished"),
+        (lambda: [completion(None, "content_filter: PROHIBITED_CONTENT")], "model_refused"),
+        (lambda: [error(400, message="API key not valid. Please pass one.")], "model_key"),
+        (lambda: [error(402)], "model_quota"),
         (lambda: [{"choices": []}], "model_down"),
         (lambda: [web.Response(text="<html>Sign in</html>")], "model_down"),
     ],
@@ -157,15 +165,44 @@ async def test_each_failure_of_the_model_has_its_cause(ask, model, replies, prob
 
 
 async def test_a_model_that_never_replies(ask, model):
-    model.will_say(*[held := Held("Too late.")] * 3)
+    held = Held("Too late.")
+
+    async def never(messages):
+        return held
+
+    model.rule = never
     with pytest.raises(Problem, match="model_slow"):
-        await ask(seconds=0.3)
+        await ask(seconds=0.2)
     held.release.set()
 
 
-async def test_reasoning_before_the_reply_is_not_run(ask, model):
-    model.will_say(f"<think>{python('1 / 0')}</think>{TOTAL}")
-    assert (await ask()).value == 7151
+async def test_a_gateway_that_keeps_the_line_open_with_blanks(ask, model):
+    async def blanks():
+        for _ in range(500):
+            yield b" "
+            await asyncio.sleep(0.02)
+
+    model.will_say(web.Response(body=blanks()))
+    with pytest.raises(Problem, match="model_slow"):
+        await ask(seconds=0.5)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<think>{python('1 / 0')}</think>{TOTAL}",
+        [
+            {"type": "thinking", "thinking": [{"type": "text", "text": python("1 / 0")}]},
+            {"type": "text", "text": TOTAL},
+        ],
+    ],
+)
+async def test_reasoning_before_the_reply_is_counted_and_not_run(ask, model, content):
+    used = {"prompt_tokens": 900, "completion_tokens": 30, "total_tokens": 5000}
+    model.will_say(completion(content) | {"usage": used})
+    with metering("turn", "") as spent:
+        assert (await ask()).value == 7151
+    assert spent.tokens.total() == 5000
 
 
 @pytest.mark.parametrize(

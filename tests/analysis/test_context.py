@@ -74,3 +74,10 @@ async def test_instructions_in_a_file_stay_quoted(ask, model, load):
 async def test_the_code_has_the_askers_date_and_zone(ask, model):
     model.will_say(python("import time\n[today, time.strftime('%z'), len(df)]"))
     assert (await ask()).value[:2] == ["2026-03-18", "+0900"]
+
+
+async def test_a_request_over_a_minutes_allowance_is_cut_and_not_waited_out(ask, model):
+    message = "Request too large for this model on tokens per min (TPM): Limit 9000"
+    model.will_say(*(error(429, "rate_limit_exceeded", message) for _ in range(3)), TOTAL)
+    assert (await ask(earlier=TURNS)).value == 7151
+    assert size(model.requests[-1]) <= size(model.requests[0]) / 2

@@ -29,8 +29,7 @@ pytestmark = pytest.mark.mode("landlock")
 
 @pytest.fixture
 async def client(cloud):
-    client = Model("scripted", API_KEY, f"{cloud.url}/v1", 30, by_example=True)
-    client.hides_cells = True
+    client = Model("scripted", API_KEY, f"{cloud.url}/v1", 30, by_example=True, hides_cells=True)
     yield client
     await client.aclose()
 

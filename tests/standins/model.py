@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 API_KEY = "model-key-canary"
+CONTEXT_TOKENS = 128_000
 
 
 def python(code):
@@ -25,8 +26,9 @@ def usage(messages, reply):
     return {"prompt_tokens": sent, "completion_tokens": said, "total_tokens": sent + said}
 
 
-def error(status, code=None):
-    body = {"error": {"message": "refused", "code": code}}
+def error(status, code=None, message="refused"):
+    kind = "server_error" if status >= 500 else "invalid_request_error"
+    body = {"error": {"message": message, "type": kind, "param": None, "code": code}}
     return web.json_response(body, status=status, headers={"retry-after-ms": "1"})
 
 
@@ -69,6 +71,9 @@ class Model:
         roles = [message["role"] for message in body["messages"]]
         assert roles == ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"], roles
         assert all(message["content"] for message in body["messages"]), "an empty message"
+        assert all(set(message) == {"role", "content"} for message in body["messages"])
+        if usage(body["messages"], "")["prompt_tokens"] > CONTEXT_TOKENS:
+            return error(400, "context_length_exceeded")
         self.requests.append(body["messages"])
         assert self.rule or self.script, "the model was called once too often"
         reply = await self.rule(body["messages"]) if self.rule else self.script.pop(0)
@@ -78,5 +83,7 @@ class Model:
         if isinstance(reply, web.Response):
             return reply
         if isinstance(reply, str):
+            for stop in body.get("stop", []):  # the reply ends before it
+                reply = reply.partition(stop)[0]
             reply = completion(reply) | {"usage": usage(body["messages"], reply)}
         return web.json_response(reply)
