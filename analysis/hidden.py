@@ -14,10 +14,14 @@ from analysis.checks.review import Retry
 from analysis.checks.runs import Run
 from analysis.prompts import hidden_texts, prompt
 from analysis.results import Answer, Column, Dataset, Profile, main_table, tables_in
+from analysis.scripts import as_written
 
 UNITS = {"%": "percent, held as fractions"} | {sign: sign for sign in "$€£¥₩₹"}
 # Prompts with no gap to fill.
-FIXED = "columns_wanted count_wanted empty name_wanted no_result one_wanted table_unread"
+FIXED = (
+    "columns_wanted count_wanted empty name_wanted no_result one_wanted table_unread"
+    " too_large too_slow"
+)
 MOST_STATEMENTS = 100  # or a padded script could spell a figure by where it fails
 
 
@@ -56,12 +60,12 @@ def feedback(retry: Retry) -> str:
     return advice.get(retry.cause, advice["other"])
 
 
-def recap(answer: Answer | None) -> str:
+def recap(answer: Answer | None, reply: str) -> str:
     """Only for what the model wrote with cells hidden. With no answer, it was withheld."""
     texts = hidden_texts("history")
     if answer is None:
         return texts["withheld"]
-    return f"```python\n{answer.code}\n```\n{texts['shown']}" if answer.code else answer.text
+    return f"{as_written(answer.code, reply)}\n{texts['shown']}" if answer.code else answer.text
 
 
 def _is_df_kept(datasets: Sequence[Dataset]) -> bool:

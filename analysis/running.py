@@ -26,6 +26,8 @@ class Question:
     """The team's own definitions."""
     hint: str = ""
     """For the model alone: it is no ground for a figure."""
+    unread: Sequence[str] = ()
+    """The names of files that were sent, and could not be read."""
 
 
 async def run(runner: Runner, code: str, question: Question) -> Run:

@@ -3,6 +3,7 @@
 import ast
 import re
 import textwrap
+import warnings
 from collections.abc import Iterator
 
 CODE_BLOCK = re.compile(
@@ -11,6 +12,8 @@ CODE_BLOCK = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 OUR_NAMES = re.compile(r"\b(df|plt|pd)\b|\b(answer|print|keep)\(|\btables\[")
+SHELVES = {"tables", "set_aside", "files"}
+LONGEST_PREAMBLE = 300
 
 
 def code_in(reply: str) -> str:
@@ -18,13 +21,33 @@ def code_in(reply: str) -> str:
     blocks = [(m["language"].lower(), m["code"]) for m in CODE_BLOCK.finditer(reply)]
     python = [code for language, code in blocks if language in ("python", "python3", "py")]
     unnamed = [code for language, code in blocks if not language and OUR_NAMES.search(code)]
-    bare = [reply] if OUR_NAMES.search(reply) and _parses(reply) else []
+    bare = [reply] if OUR_NAMES.search(reply) and tree_of(reply).body else []
     return "\n".join(textwrap.dedent(code).strip() for code in python or unnamed[:1] or bare)
+
+
+def as_written(code: str, reply: str) -> str:
+    """The code in a block: as `reply` starts if it can be, which a server then has in its cache."""
+    block = CODE_BLOCK.search(reply)
+    if block and block["fence"] == "```" and block.start() <= LONGEST_PREAMBLE:
+        start = reply[: block.end("code")].removesuffix("\n") + "\n```"
+        if code_in(start) == code:
+            return start
+    return f"```python\n{code}\n```"
+
+
+def from_code_on(text: str) -> str:
+    block = CODE_BLOCK.search(text)
+    return text[block.start() :] if block and block.start() and code_in(text) else text
+
+
+def up_to_code_end(text: str) -> str:
+    block = CODE_BLOCK.search(text)
+    return text[: block.end()] if block else text
 
 
 def with_result(code: str) -> str:
     """A small model cannot put output into words, so what it prints or last sets is its result."""
-    body = ast.parse(code).body if _parses(code) else []
+    body = tree_of(code).body
     printed = [each for statement in body if (call := _print_in(statement)) for each in call.args]
     match body[-1:]:
         case [ast.Expr(ast.JoinedStr() as sentence)]:
@@ -52,10 +75,34 @@ def reads_df(tree: ast.Module) -> bool:
     return False
 
 
+def keys_read(tree: ast.Module) -> set[str] | None:
+    """The names under which it takes tables and members. None if it may take others too."""
+    keys, spelt_out = set(), set()
+    for node in ast.walk(tree):  # a parent comes before its children
+        match node:
+            case ast.Subscript(ast.Name(name) as shelf, ast.Constant(str(key))) if name in SHELVES:
+                keys.add(key)
+                spelt_out.add(shelf)
+            case ast.Name(name) if name in SHELVES and node not in spelt_out:
+                return None
+            case ast.Attribute(_, "read_csv") | ast.alias("read_csv"):
+                return None
+    return keys
+
+
+def tree_of(code: str) -> ast.Module:
+    """Empty if the code does not parse."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # they would quote the code in the log
+            return ast.parse(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return ast.Module([], [])
+
+
 def words_in(code: str) -> set[str]:
     """Its strings, names and attributes, among which are the tables and columns that it uses."""
     words = set()
-    for node in ast.walk(ast.parse(code)) if _parses(code) else []:
+    for node in ast.walk(tree_of(code)):
         match node:
             case ast.Constant(str(word)) | ast.Attribute(_, word) | ast.Name(word):
                 words.add(word)
@@ -81,10 +128,3 @@ def _figures(node: ast.expr) -> Iterator[tuple[str, str]]:
             yield ast.unparse(value), ast.unparse(node)
         case _ if not isinstance(node, ast.Constant):
             yield ast.unparse(node), ast.unparse(node)
-
-
-def _parses(text: str) -> bool:
-    try:
-        return bool(ast.parse(text).body)
-    except (SyntaxError, ValueError):
-        return False

@@ -1,6 +1,7 @@
 """How far a question has come, as plain data from which the analyst loop can go on."""
 
 from analysis.data import Data
+from analysis.results import Note
 
 
 class Steps(Data):
@@ -8,6 +9,8 @@ class Steps(Data):
 
     replies: list[str] = []
     """The model's, in order."""
+    stopped: dict[str, Note] = {}
+    """Code that has hit a limit, which is not run again."""
     declined: str = ""
     """An earlier reply, which the asker wanted changed."""
     change: str = ""
@@ -15,9 +18,8 @@ class Steps(Data):
     """From the model, when it wrote these."""
 
     def changed(self, words: str) -> "Steps":
-        return self.model_copy(
-            update={"replies": [], "declined": self.replies[-1], "change": words}
-        )
+        hidden = self.were_cells_hidden
+        return Steps(declined=self.replies[-1], change=words, were_cells_hidden=hidden)
 
 
 class Unapproved(Exception):

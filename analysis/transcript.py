@@ -7,10 +7,18 @@ from analysis import hidden
 from analysis.checks.review import Retry
 from analysis.model import Model
 from analysis.outcome import Mention
-from analysis.prompts import ChatMessage, opening, prompt, quoted, words_of
+from analysis.prompts import (
+    ChatMessage,
+    opening,
+    prompt,
+    quoted,
+    without_repeated_headers,
+    words_of,
+)
 from analysis.prompts.tables import columns_asked_for, describe
 from analysis.results import Column, Dataset, Note
 from analysis.running import Question
+from analysis.scripts import up_to_code_end
 from analysis.steps import Steps
 
 SMALLEST_ROOM = 4000  # characters
@@ -21,16 +29,17 @@ class Transcript:
     def __init__(
         self, model: Model, voice: str, question: Question, word: Callable[[Note], str]
     ) -> None:
-        exchange, datasets, self._terms = question.exchange, question.datasets, question.terms
-        self._room, self._by_example = model.room, model.by_example
-        self._hides_cells, self._kept = model.hides_cells, ""
+        self._model, self._room, self._voice, self._word = model, model.room, voice, word
+        self._exchange, self._datasets = question.exchange, question.datasets
+        self._standing = _standing(question)
+        """What follows the tables in the opening, where it is cached with them."""
         self._hints = [question.hint]
-        if model.hides_cells:  # a hint holds saved code, which may quote cells
-            datasets, self._kept = hidden.outlines(datasets), hidden.about_kept(datasets)
-            self._hints = []
-        self._voice, self._exchange, self._datasets, self._word = voice, exchange, datasets, word
-        self._shown = list(map(_with_fewer_figures, datasets)) if model.by_example else datasets
+        """What follows this question alone."""
         self._steps: list[ChatMessage] = []
+        if model.hides_cells:
+            self._datasets = hidden.outlines(question.datasets)
+            self._standing.insert(0, hidden.about_kept(question.datasets))
+            self._hints = []  # a hint holds saved code, which may quote cells
 
     def point_out(self, mentions: Sequence[Mention]) -> None:
         self._hints += [
@@ -38,45 +47,56 @@ class Transcript:
         ]
 
     def ask_for_approval(self, steps: Steps) -> None:
-        self._hints += [] if self._by_example else [prompt("approval")]
+        self._standing += [] if self._model.by_example else [prompt("approval")]
         if steps.declined:
-            self._add(steps.declined, prompt("change", words=quoted(steps.change)))
+            self.send_back(steps.declined, prompt("change", words=quoted(steps.change)))
 
     def feedback_on(self, retry: Retry) -> str:
-        return hidden.feedback(retry) if self._hides_cells else retry.feedback
+        return hidden.feedback(retry) if self._model.hides_cells else retry.feedback
 
-    def send_back(self, reply: str, retry: Retry) -> None:
-        self._add(reply, self.feedback_on(retry))
-
-    def _add(self, reply: str, feedback: str) -> None:
+    def send_back(self, reply: str, feedback: str) -> None:
         self._steps.append({"role": "assistant", "content": reply})
         self._steps.append({"role": "user", "content": feedback})
 
     def messages(self) -> list[ChatMessage]:
-        tables = describe(self._shown, self._word, self._room // 3, may_print=not self._hides_cells)
-        tables += f"\n\n{self._kept}" if self._kept else ""
-        terms = "\n".join(f"{n}. {quoted(each)}" for n, each in enumerate(self._terms, 1))
-        known = f"{tables}\n\n{prompt('terms', terms=terms)}" if terms else tables
+        model, datasets, exchange = self._model, self._datasets, self._exchange
+        if model.by_example:
+            datasets = list(map(_with_fewer_figures, datasets))
+            exchange = list(map(_as_in_examples, exchange))
+        tables = describe(datasets, self._word, self._room // 3, may_print=not model.hides_cells)
+        known = "\n\n".join(filter(None, [tables, *self._standing]))
         start = opening(
-            self._voice, known, by_example=self._by_example, hides_cells=self._hides_cells
+            self._voice, known, by_example=model.by_example, hides_cells=model.hides_cells
         )
-        if not self._exchange:
+        if not exchange:
             return start
-        *earlier, question = (
-            map(_as_in_examples, self._exchange) if self._by_example else self._exchange
-        )
+        earlier, question = exchange[:-1], self._with_hints(exchange[-1], tables)
+        share = self._room // 3 // max(len(self._steps), 1)
+        steps = [_clipped(each, share) for each in self._steps]
+        kept = _newest(earlier, self._room - _size([*start, question, *steps]))
+        turns = without_repeated_headers([*kept, question])
+        if len(kept) < len(earlier):
+            turns[0] = {"role": "user", "content": f"{prompt('dropped')}\n{turns[0]['content']}"}
+        return [*start, *turns, *steps]
+
+    def _with_hints(self, question: ChatMessage, tables: str) -> ChatMessage:
         more = columns_asked_for(words_of(question), self._datasets, tables)
         lines = filter(None, [question["content"], more, *self._hints])
-        question = {"role": "user", "content": "\n".join(lines)}
-        share = self._room // 3 // max(len(self._steps), 1)
-        now = [question, *(_clipped(each, share) for each in self._steps)]
-        return [*start, *_newest(earlier, self._room - _size(start) - _size(now)), *now]
+        return {"role": "user", "content": "\n".join(lines)}
 
     def shrink(self) -> bool:
         """After the provider has found them too long. False if nothing more can go."""
         size = _size(self.messages())
         self._room = min(self._room, size) // 2
         return self._room >= SMALLEST_ROOM // 4 and _size(self.messages()) < size
+
+
+def _standing(question: Question) -> list[str]:
+    terms = "\n".join(f"{n}. {quoted(each)}" for n, each in enumerate(question.terms, 1))
+    return [
+        prompt("terms", terms=terms) if terms else "",
+        prompt("unread", names=quoted(question.unread)) if question.unread else "",
+    ]
 
 
 def _with_fewer_figures(dataset: Dataset) -> Dataset:
@@ -93,26 +113,18 @@ def _with_fewer_figures(dataset: Dataset) -> Dataset:
 
 def _as_in_examples(turn: ChatMessage) -> ChatMessage:
     """Shown a result after the code, a small model makes one up."""
-    code, fence, _ = turn["content"].partition("\n```\n")
-    return (
-        {"role": "assistant", "content": code + fence.rstrip()}
-        if turn["role"] == "assistant"
-        else turn
-    )
+    if turn["role"] == "user":
+        return turn
+    return {"role": "assistant", "content": up_to_code_end(turn["content"])}
 
 
-def _newest(earlier: list[ChatMessage], room: int) -> list[ChatMessage]:
+def _newest(earlier: Sequence[ChatMessage], room: int) -> Sequence[ChatMessage]:
     """The last turn always stays, if only in part, since a follow-up leans on it."""
     kept = earlier
     while _size(kept) > room and kept[2:]:
         kept = kept[2 * DROPPED_AT_ONCE :] or kept[2:]
     if _size(kept) > room:
         kept = [_clipped(each, max(room, SMALLEST_ROOM // 2) // 2) for each in kept]
-    if len(kept) < len(earlier):
-        kept = [
-            {"role": "user", "content": f"{prompt('dropped')}\n{kept[0]['content']}"},
-            *kept[1:],
-        ]
     return kept
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from analysis.checks.figures import Known
 from analysis.results import Dataset, Note, Problem, at_hand, main_table, tables_in
-from analysis.scripts import reads_df, words_in
+from analysis.scripts import code_in, keys_read, reads_df, tree_of, words_in
 from bot.conversation.message import Message
 from bot.storage.conversation import Conversation
 from bot.storage.options import Waiting
@@ -28,7 +28,7 @@ def propose(asked: Waiting, code: str, conversation: Conversation, reply: Reply)
         conversation.waiting.remove(own[0])
         reply.said.append(Note.of("waiting_dropped", question=clip(own[0].question, 100)))
     datasets, words = files_of(asked, conversation), words_in(code)
-    uses_df = bool(words) and reads_df(ast.parse(code))
+    uses_df = reads_df(tree_of(code))
     main = main_table(datasets)
     tables = [
         table
@@ -63,12 +63,33 @@ def marks(datasets: Sequence[Dataset]) -> list[tuple[str, str]]:
 
 
 def files_of(asked: Waiting, conversation: Conversation) -> list[Dataset]:
-    """As they were when it was asked: what was approved must not run on something else."""
+    """As they were when it was asked: what was approved must not run on something else.
+
+    If only files that its code does not read have changed, it goes on with those of now.
+    """
     datasets = at_hand(conversation.datasets)
     now = dict(zip(marks(datasets), datasets, strict=True))
-    if not now.keys() >= set(asked.files):
+    same = [now[mark] for mark in asked.files if mark in now]
+    if len(same) == len(asked.files):
+        return same
+    trees = [tree_of(code_in(each)) for each in asked.steps.replies]
+    changed = {version for version, main in asked.files if (version, main) not in now}
+    if changed & set(asked.paired.values()) or not all(_keeps_to(x, same) for x in trees):
         raise Problem("files_changed")
-    return [now[mark] for mark in asked.files]
+    if not any(map(reads_df, trees)):
+        return datasets
+    with_main = [mark for mark in asked.files if mark[1]]
+    if not (was_df := with_main and now.get(with_main[-1])):
+        raise Problem("files_changed")
+    return [*(each for each in datasets if each is not was_df), was_df]
+
+
+def _keeps_to(tree: ast.Module, files: Sequence[Dataset]) -> bool:
+    """Whether it can be seen to name only these files and their parts."""
+    names = {each.name for each in files} | {table.name for table in tables_in(files)}
+    names |= {member.name for each in files for member in each.members}
+    keys = keys_read(tree)
+    return keys is not None and keys <= names
 
 
 def _sentence(code: str, question: str) -> str:

@@ -9,14 +9,14 @@ from analysis.model import Model
 from analysis.prompts import opening
 from analysis.results import Note, Problem, Progress, unwatched
 from analysis.runner import Runner
-from bot.conversation import access, accounts
+from bot.conversation import access, accounts, unread
 from bot.conversation.accounts import UNLIMITED, Budget
 from bot.conversation.commands import command_in
 from bot.conversation.failures import cause_of
 from bot.conversation.message import Message
 from bot.conversation.orders import Orders
 from bot.conversation.questions import Asking
-from bot.conversation.responding import respond
+from bot.conversation.responding import may_run_code, respond
 from bot.storage.conversation import Conversation
 from bot.storage.conversations import Store
 from bot.storage.patience import OUTAGE, Superseded, is_disk_full, patiently, through_outages
@@ -60,6 +60,9 @@ class Core:
         """So that whatever deletes a conversation finds this one, and any file that is left."""
         conversation = self.store.load(message.conversation)
         conversation.team = message.team or conversation.team
+        unread.missed(message.attachments, conversation)
+        if not message.attachments and (message.epoch is None or message.is_from_link):
+            unread.add(unread.UNKNOWN, conversation)  # the failure may have been in finding them
         happened = accounts.events(message, reply, conversation.seen, conversation)
         self.store.commit(conversation, {message.id: reply.model_dump_json()}, happened)
 
@@ -85,6 +88,7 @@ class Core:
             reply.problems.append(problem.note)
         if reply.is_by_model and self.model.is_local:
             reply.notes.insert(0, Note.of("from_local_model", name=self.model.name))
+        unread.warn(conversation, reply)
         access.offer_upload(conversation, reply)
         for each in [reply, *reply.more.values()]:
             each.epoch = conversation.epoch
@@ -96,8 +100,10 @@ class Core:
     def read_ahead(self) -> None:
         """Half of a local model's first prompt is the same for every file."""
         if (model := self.model).is_local:
-            manner = {"by_example": model.by_example, "hides_cells": model.hides_cells}
-            model.read_ahead(opening(self.cast.choose("")[1].voice, "", **manner))
+            voice = self.cast.choose("")[1].voice
+            model.read_ahead(
+                opening(voice, "", by_example=model.by_example, hides_cells=model.hides_cells)
+            )
 
     def open(self, key: str) -> tuple[Conversation, Persona]:
         """It blocks."""
@@ -105,16 +111,33 @@ class Core:
         return conversation, self.cast.choose(conversation.options.persona)[1]
 
     def _prepare(self, message: Message, progress: Progress) -> tuple[Orders, Asking]:
-        (conversation, persona), reply = self.open(message.conversation), blank_reply(message)
+        conversation, persona = self.open(message.conversation)
         conversation.team = message.team or conversation.team
-        rules = self.cast, self.max_turns, self.requires_approval
-        orders = Orders(self.store, *rules, message, conversation, reply)
+        reply = blank_reply(message)
+        orders = Orders(
+            store=self.store,
+            cast=self.cast,
+            max_turns=self.max_turns,
+            requires_approval=self.requires_approval,
+            message=message,
+            conversation=conversation,
+            reply=reply,
+        )
         orders.recognise()
-        approves = self.requires_approval or conversation.options.approve
-        means = self.runner, self.model, self.max_turns, approves, persona
-        terms = [each.name for each in orders.terms.all()]
-        spent = self.budget.spent(self.store.engine)
-        return orders, Asking(*means, spent, terms, conversation, reply, progress)
+        may_ask = may_run_code(message, reply)
+        needs_terms = may_ask or self.model.is_local  # which reads its prompt ahead
+        return orders, Asking(
+            runner=self.runner,
+            model=self.model,
+            max_turns=self.max_turns,
+            needs_approval=self.requires_approval or conversation.options.approve,
+            persona=persona,
+            spent=self.budget.spent(self.store.engine) if may_ask else None,
+            terms=[each.name for each in orders.terms.all()] if needs_terms else [],
+            conversation=conversation,
+            reply=reply,
+            progress=progress,
+        )
 
 
 def blank_reply(message: Message) -> Reply:

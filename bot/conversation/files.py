@@ -3,17 +3,9 @@
 from collections.abc import Sequence
 
 import examples
-from analysis.results import (
-    Dataset,
-    File,
-    Note,
-    Problem,
-    Progress,
-    at_hand,
-    current,
-)
+from analysis.results import Dataset, File, Note, Problem, Progress, at_hand, current
 from analysis.runner import Runner
-from bot.conversation import kept
+from bot.conversation import kept, unread
 from bot.conversation.corrections import load_and_keep
 from bot.conversation.failures import OF_THE_MESSAGE
 from bot.conversation.message import Attachment
@@ -36,26 +28,27 @@ async def take_in(
     progress: Progress,
 ) -> list[Dataset]:
     """The files that were added. What went wrong with the others goes into the reply."""
-    had, new, missed = list(conversation.datasets), [], []
-    for attachment in attachments:
-        if attachment.ref in conversation.seen:
-            continue
+    had, new, failed = list(conversation.datasets), [], []
+    for attachment in (each for each in attachments if each.ref not in conversation.seen):
         progress(Note.of("step_reading", name=attachment.name))
         try:
             dataset = await _load(attachment, conversation, runner, max_files)
             dataset = await _as_successor(dataset, conversation, reply, runner)
         except Problem as problem:
-            reply.problems.append(problem.note.about(attachment.name))
+            failed.append((attachment, problem.note.about(attachment.name)))
             conversation.seen.update([attachment.ref] if _lasts(problem, attachment) else [])
             continue
         conversation.seen.add(attachment.ref)
         conversation.datasets.append(dataset)
+        unread.arrived(dataset.name, conversation)
         new.append(dataset)
-        missed += dataset.unread
-    if new:
-        reply.notes += [each for each in reply.problems if each.key in NO_TABLE]
-        reply.problems = [each for each in reply.problems if each.key not in NO_TABLE]
-    reply.problems += missed
+    for attachment, why in failed:
+        if new and why.key in NO_TABLE:
+            reply.notes.append(why)
+        else:
+            reply.problems.append(why)
+            unread.missed([attachment], conversation)
+    reply.problems += [why for each in new for why in each.unread]
     if new and (old := [each for each in had if _is_example(each) and each not in new]):
         # Its answers go too, or their figures could be repeated as the real file's.
         conversation.datasets.remove(old[0])

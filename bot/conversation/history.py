@@ -1,13 +1,11 @@
 """The conversation's part of the messages array, derived from its turn records."""
 
-import json
 import re
 from collections.abc import Sequence
-from datetime import date
 from itertools import pairwise, product
 
 from analysis import hidden
-from analysis.prompts import ChatMessage, hidden_texts, prompt
+from analysis.prompts import ChatMessage, hidden_texts, prompt, user_turn
 from analysis.results import Answer, Dataset, tables_in
 from analysis.scripts import code_in, words_in
 from bot.storage.conversation import Conversation, Turn
@@ -25,16 +23,16 @@ def exchange(
     """Alternating turns, to follow the system prompt. It only grows at its end, so caches hit."""
     messages, versions = [], {each.path.stem for each in datasets}
     for turn in (each for each in turns if each.recap.startswith(CLEAN) or not hides_cells):
-        messages.append(_user(turn.sender, turn.day, turn.zone, turn.question))
+        messages.append(user_turn(turn.sender, turn.day, turn.zone, turn.question))
         outdated = "" if versions.issuperset(turn.versions.split()) else f"\n{prompt('outdated')}"
         said = turn.recap.removeprefix(CLEAN) + outdated
         messages.append(ChatMessage(role="assistant", content=said))
-    return [*messages, _user(asking.sender, asking.day, asking.zone, asking.question)]
+    return [*messages, user_turn(asking.sender, asking.day, asking.zone, asking.question)]
 
 
-def clean_recap(answer: Answer | None) -> str:
+def clean_recap(answer: Answer | None, reply: str = "") -> str:
     """Of what the model wrote with cells hidden."""
-    return CLEAN + hidden.recap(answer)
+    return CLEAN + hidden.recap(answer, reply)
 
 
 def clean_replay() -> str:
@@ -44,10 +42,8 @@ def clean_replay() -> str:
 
 def as_typed(question: str, conversation: Conversation) -> str:
     """Without the cells that a button put in. Old cards and saved analyses still hold such."""
-    text, names = (
-        f"\n{question}\n",
-        [name for name in _made_names(conversation) if name in question],
-    )
+    text = f"\n{question}\n"
+    names = [name for name in _made_names(conversation) if name in question]
     for texts in map(catalogue, LANGUAGES):
         before, after = texts["say_meant"].removeprefix("{question}").split("{value}")
         text = re.sub(f"(?s){re.escape(before)}.*{re.escape(after)}", "", text)
@@ -66,9 +62,3 @@ def _made_names(conversation: Conversation) -> set[str]:
     files = tables_in(each for each in datasets if not each.is_kept)
     names -= {column.name for table in files for column in table.columns}
     return names.difference(*(words_in(code_in(x)) for x in recaps if x.startswith(CLEAN)))
-
-
-def _user(sender: str, day: date, zone: str, question: str) -> ChatMessage:
-    name = f"{json.dumps(sender[:80], ensure_ascii=False)}, " if sender else ""
-    when = f"{day:%A} {day} {zone}".rstrip()
-    return ChatMessage(role="user", content=f"[{name}{when}]\n{question}")

@@ -13,7 +13,7 @@ from analysis.runner import Runner
 from analysis.running import Question
 from analysis.steps import Unapproved
 from analysis.transcript import Transcript
-from bot.conversation import approval, kept, terms
+from bot.conversation import approval, kept, terms, unread
 from bot.conversation.clock import noon
 from bot.conversation.corrections import doubtful_readings
 from bot.conversation.failures import OF_THE_QUESTION
@@ -70,15 +70,16 @@ class Asking:
         self.conversation.waiting.remove(asked)
         # A new id, or a second press of Run would approve the next code unseen.
         changes: dict[str, object] = {"id": message.id}
-        if message.decision == "change" and not asked.saved:
+        if is_change := message.decision == "change" and not asked.saved:
             changes["question"] = f"{asked.question}\n{message.text}"
             changes["steps"] = asked.steps.changed(message.text)
         asked = asked.model_copy(update=changes)
-        reply.command, reply.question = (
-            (asked.question, "") if asked.saved else ("", asked.question)
-        )
+        if asked.saved:
+            reply.command = asked.question
+        else:
+            reply.question = asked.question
         reply.asker, reply.files, reply.notes = asked.sender, asked.shown, list(asked.notes)
-        if message.decision == "run" or "steps" in changes:
+        if message.decision == "run" or is_change:
             return asked
         reply.said.append(Note.of("was_cancelled"))
         return None
@@ -112,14 +113,11 @@ class Asking:
         return False
 
     async def _pursue(self, asked: Waiting, needs_approval: bool) -> None:
-        reply = self.reply
+        conversation, reply = self.conversation, self.reply
         if self.model.hides_cells:
-            words = as_typed(asked.question, self.conversation)
-            asked = asked.model_copy(update={"question": words})
+            asked = asked.model_copy(update={"question": as_typed(asked.question, conversation)})
         try:
-            if result := await self._inquire(asked, needs_approval):
-                self._record(asked, self._answered(result))
-                reply.items += [_keeping(asked)] if asked.adapts and result.answer.recipe else []
+            await self._inquire(asked, needs_approval)
         except Withheld as withheld:  # it counts, so that "I mean the first one" can follow
             reply.problems.append(withheld.note)
             reply.meant = [] if self.model.hides_cells else withheld.meant  # a press sends a cell
@@ -129,34 +127,39 @@ class Asking:
             reply.offers += ["ask_again"] if problem.note.key in OF_THE_QUESTION else []
             reply.offers += ["example"] if problem.note.key == "no_file" else []
 
-    async def _inquire(self, asked: Waiting, needs_approval: bool) -> Result | None:
-        """None if it has stopped for approval."""
-        conversation = self.conversation
-        datasets = approval.files_of(asked, conversation)
-        turns, hides = conversation.turns[: asked.turns], self.model.hides_cells
-        so_far = exchange(turns, asked, current(conversation.datasets), hides_cells=hides)
-        question = Question(
-            so_far,
-            datasets,
-            noon(asked.day, asked.zone),
-            conversation.new_table_path,
-            self.terms,
-            asked.hint,
-        )
+    async def _inquire(self, asked: Waiting, needs_approval: bool) -> None:
+        question, reply = self._as_put(asked), self.reply
         inquiry = Inquiry(
             self.model, self.runner, self.persona.voice, question, word, self.progress
         )
         try:
-            return await inquiry.answer(asked.steps if needs_approval else None)
+            result = await inquiry.answer(asked.steps if needs_approval else None)
         except Unapproved as stop:
-            asked = asked.model_copy(update={"steps": stop.steps})
-            self.reply.proposal = approval.propose(asked, stop.code, conversation, self.reply)
-            return None
+            so_far = {"steps": stop.steps, "files": approval.marks(question.datasets)}
+            asked = asked.model_copy(update=so_far)
+            reply.proposal = approval.propose(asked, stop.code, self.conversation, reply)
+            return
         finally:
-            self.reply.model_calls = inquiry.model_calls
+            reply.model_calls = inquiry.model_calls
+        self._show(result)
+        written = inquiry.steps.replies[0]  # a later one has no place in a server's cache
+        self._record(asked, recap(result.answer, word, written), written)
+        reply.items += [_keeping(asked)] if asked.adapts and result.answer.recipe else []
 
-    def _answered(self, result: Result) -> str:
-        """Returns the assistant's turn."""
+    def _as_put(self, asked: Waiting) -> Question:
+        conversation, hides = self.conversation, self.model.hides_cells
+        turns = conversation.turns[: asked.turns]
+        return Question(
+            exchange=exchange(turns, asked, current(conversation.datasets), hides_cells=hides),
+            datasets=approval.files_of(asked, conversation),
+            now=noon(asked.day, asked.zone),
+            new_path=conversation.new_table_path,
+            terms=self.terms,
+            hint=asked.hint,
+            unread=unread.names(conversation),
+        )
+
+    def _show(self, result: Result) -> None:
         reply, answer, datasets = self.reply, result.answer, at_hand(self.conversation.datasets)
         named = [each for each in datasets if not (each.is_kept and self.model.hides_cells)]
         reply.answer, reply.ideas = answer, ideas.after(answer, tables_in(named))
@@ -165,18 +168,17 @@ class Asking:
         reply.notes += terms.relied_on(self.terms, reply.question, answer)
         reply.notes += kept.carry(result, doubts, self.conversation)
         reply.notes += [] if datasets else [Note.of("no_files")]
-        return recap(answer, word)
 
-    def _record(self, asked: Waiting, said: str) -> None:
-        reply, turns = self.reply, self.conversation.turns
-        earlier = {
-            each.path.stem for each in at_hand(self.conversation.datasets) if each.is_earlier
-        }
+    def _record(self, asked: Waiting, said: str, written: str = "") -> None:
+        """`said` is the assistant's turn, unless cells are hidden."""
+        conversation, reply = self.conversation, self.reply
+        earlier = {each.path.stem for each in at_hand(conversation.datasets) if each.is_earlier}
         sources = reply.answer.sources if reply.answer else []
         used = " ".join(each.version for each in sources if each.version not in earlier)
-        said = clean_recap(reply.answer) if self.model.hides_cells else said
-        turns.append(Turn(asked.sender, asked.day, asked.question, said, asked.zone, used))
-        if self.conversation.used == self.max_turns:
+        said = clean_recap(reply.answer, written) if self.model.hides_cells else said
+        turn = Turn(asked.sender, asked.day, asked.question, said, asked.zone, used)
+        conversation.turns.append(turn)
+        if conversation.used == self.max_turns:
             reply.parting, reply.offers = self.persona.lines(reply.language).closing, ["reset"]
         else:
             reply.offers.append("follow_up")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from analysis.results import EARLIER, Dataset, Note, Problem, current
-from bot.conversation import access, adapting
+from bot.conversation import access, adapting, unread
 from bot.conversation.corrections import correction_in
 from bot.conversation.files import described, example, take_in
 from bot.conversation.message import Message
@@ -20,17 +20,18 @@ async def respond(message: Message, orders: Orders, asking: Asking, max_files: i
     conversation, reply = orders.conversation, orders.reply
     if message.epoch not in (None, conversation.epoch):
         raise Problem("old_button")
-    if _needs_tables(message, reply):
-        await _fetch(message, orders)
     if message.decision:
         return await _decide(message, orders, asking)
+    if reply.command == "forget":
+        conversation.forget(each.ref for each in message.attachments)
+        conversation.options.unread.clear()
+        return reply.said.append(Note.of("was_forgotten"))
+    if may_run_code(message, reply) or message.attachments or correction_in(reply.command):
+        await _fetch(message, orders)
     if message.act == "adapt":
         return await adapting.ask(message, orders, asking)
     if message.act == "keep":
         return await asyncio.to_thread(adapting.keep, orders)
-    if reply.command == "forget":
-        conversation.forget(each.ref for each in message.attachments)
-        return reply.said.append(Note.of("was_forgotten"))
     new = await _take_in(message, asking, max_files)
     reply.files = described(new)
     if reply.command.startswith("run "):
@@ -44,21 +45,32 @@ async def respond(message: Message, orders: Orders, asking: Asking, max_files: i
         await asyncio.to_thread(orders.offer_analyses, new)
 
 
+def may_run_code(message: Message, reply: Reply) -> bool:
+    is_press = message.decision or message.act == "adapt"
+    return bool(is_press or reply.question or reply.command.startswith("run "))
+
+
 async def _fetch(message: Message, orders: Orders) -> None:
     """A file that is lost stops the turn, unless it has just been attached again."""
     conversation, reply = orders.conversation, orders.reply
     originals = bool(message.attachments) or not reply.question
-    lost = await asyncio.to_thread(orders.store.fetch, conversation, originals=originals)
     again = {each.name for each in message.attachments if isinstance(each.content, Path)}
-    gone = {each.path for each in lost if each.name.removesuffix(EARLIER) in again}
-    if still := [each for each in lost if each.path not in gone]:
-        raise Problem("file_lost", file=still[-1].name)
+    try:
+        lost = await asyncio.to_thread(orders.store.fetch, conversation, originals=originals)
+        if still := [each for each in lost if each.name.removesuffix(EARLIER) not in again]:
+            raise Problem("file_lost", file=still[-1].name)
+    except Problem:
+        unread.missed(message.attachments, conversation)
+        raise
+    gone = {each.path for each in lost}
     conversation.datasets[:] = [x for x in conversation.datasets if x.path not in gone]
 
 
 async def _take_in(message: Message, asking: Asking, max_files: int) -> list[Dataset]:
     """The files to show: those that are new, and one that was corrected."""
     conversation, reply, progress = asking.conversation, asking.reply, asking.progress
+    if message.act == "again" and message.about:  # the failed message's files have come along
+        unread.drop_doubt(conversation)
     attachments = access.worth_telling(message, conversation.options, reply)
     if reply.command == "example" and all(isinstance(x.content, Note) for x in attachments):
         attachments += example(conversation, reply)
@@ -69,16 +81,10 @@ async def _take_in(message: Message, asking: Asking, max_files: int) -> list[Dat
     return current(new)
 
 
-def _needs_tables(message: Message, reply: Reply) -> bool:
-    if reply.command == "forget":
-        return False
-    runs = reply.question or message.decision or reply.command.startswith("run ")
-    return bool(runs or message.attachments or correction_in(reply.command))
-
-
 async def _decide(message: Message, orders: Orders, asking: Asking) -> None:
     if not (asked := asking.settle(message)):
         return
+    await _fetch(message, orders)  # only now can a failure offer the question again
     if not asked.saved:
         await asking.resume(asked)
     elif analysis := await asyncio.to_thread(orders.analyses.with_id, asked.saved):

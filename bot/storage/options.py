@@ -8,7 +8,7 @@ from analysis.steps import Steps
 
 
 class Options(Data, frozen=False):
-    """They outlive `reset` and `forget`."""
+    """All but `unread` outlive `reset` and `forget`."""
 
     persona: str = ""
     """Empty for the operator's choice."""
@@ -17,6 +17,8 @@ class Options(Data, frozen=False):
     """While the bot may not see attachments here: a digest of each member who has been told."""
     was_shut_out: bool = False
     """It has explained that it may not open files."""
+    unread: list[str] = []
+    """Files that were sent and could not be read. An empty name is one that may have been sent."""
 
 
 class Waiting(Data):

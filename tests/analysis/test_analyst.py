@@ -133,6 +133,34 @@ async def test_a_sentence_may_repeat_the_question_and_the_codes_own_numbers(ask,
     assert (await ask("orders over 777?")).text == "Top 4 over 777: 4"
 
 
+GREEDY = python("np.ones(10**10).sum()")
+
+
+@pytest.mark.parametrize("hides_cells", [False, True])
+async def test_code_that_hits_a_limit_gets_one_repair(ask, model, hides_cells):
+    model.will_say(GREEDY, TOTAL)
+    assert (await ask(hides_cells=hides_cells)).value == 7151
+    assert "memory limit" in model.requests[1][-1]["content"]
+
+    model.will_say(GREEDY, python("np.ones(10**11).sum()"))
+    with pytest.raises(Problem, match="code_stopped_memory"):
+        await ask(hides_cells=hides_cells)
+
+
+async def test_code_that_hit_a_limit_is_not_run_again(ask, model):
+    model.will_say(GREEDY, GREEDY)
+    with metering("turn", "") as spent, pytest.raises(Problem, match="code_stopped_memory"):
+        await ask()
+    assert spent.stops == {"memory": 1}
+
+
+async def test_words_before_earlier_code_are_no_ground_for_a_figure(ask, model):
+    said = f"It is 8,400.\n{TOTAL}\nResult:\nThe total is 7,151.00."
+    earlier = [{"role": "user", "content": "total?"}, {"role": "assistant", "content": said}]
+    model.will_say("It was 8,400.", "It was 7,151.")
+    assert (await ask(earlier=earlier)).text == "It was 7,151."
+
+
 async def test_looking_for_ever_is_bounded(ask, model):
     model.will_say(*[python(f"print(len(df) + {n})") for n in range(5)])
     with pytest.raises(Problem, match="no_conclusion"):

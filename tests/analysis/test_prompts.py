@@ -51,3 +51,22 @@ async def test_many_tables_keep_their_notes_and_the_budget(load):
     text = describe([await load("all.zip", zipped({f"{n}.csv": month for n in range(150)}))], word)
     assert len(text) < 16_000 and "print(tables)" in text
     assert text.count("thousands of yen") == text.count("two ways") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "recalled"),
+    [
+        ("It is 7,151.00.", 7151.0, ""),
+        ("West leads.", "West", ""),
+        ("It is 17,151.", 7151, "\n7151"),
+        ("It is 1,192.", 1191.8333333333333, "\n1191.8333"),
+        ("It is tiny.", 1 / 3e7, "\n3.33333e-08"),
+    ],
+)
+def test_a_value_is_recalled_only_if_the_sentence_lacks_it(text, value, recalled):
+    assert recap(Answer(code="n", text=text, value=value), word).endswith(f":\n{text}{recalled}")
+
+
+@pytest.mark.parametrize("reply", ["```python\nm\n```", "n"])
+def test_a_reply_that_is_not_the_code_that_worked_is_not_recalled(reply):
+    assert recap(Answer(code="n"), word, f"Sure.\n{reply}").startswith("```python\nn\n```\n")

@@ -4,7 +4,7 @@ import pytest
 
 from tests.samples import FILES, TOTAL
 from tests.standins.cloud import wait_for
-from tests.standins.model import python
+from tests.standins.model import error, python
 from tests.standins.program import Bot
 from tests.standins.teams import Card, Chat, Thread
 
@@ -39,7 +39,7 @@ def test_the_plan_is_shown_and_its_answer_takes_its_place_with_no_further_call(t
     assert "Add up the revenue.\nIt will calculate from revenue in sales.csv." in card.text
     assert "df.revenue.sum()" in card.text and "7,151" not in card.text
     assert list(card.buttons) == ["Run", "Cancel", "Change"]
-    assert "one-line comment" in model.requests[0][-1]["content"]
+    assert "one-line comment" in model.requests[0][0]["content"]
 
     answer = thread.decide(card, "Run")
     assert "Member A asked\ntotal?\nThe total is 7,151.00." in answer.text
@@ -110,6 +110,56 @@ def test_code_runs_on_the_files_that_it_was_shown_for(thread, model):
     thread.ask("", {"sales.csv": b"revenue\n2\n"})
     stale = thread.decide(second, "Run")
     assert "A file has changed" in stale.text and stale.buttons["Try again"]["question"] == "total?"
+
+
+@pytest.mark.parametrize(
+    ("code", "replaced", "outcome"),
+    [
+        ("df.revenue.sum()", "sales.csv", "The result is 1\n"),
+        ("tables['sales.csv'].revenue.sum()", "other.csv", "7,151"),
+        ("tables['sales.csv'].revenue.sum()", "sales.csv", "A file has changed"),
+        ("sum(each.revenue.sum() for each in tables.values())", "sales.csv", "A file has changed"),
+        ("pd.read_csv('sales.csv').revenue.sum()", "sales.csv", "A file has changed"),
+    ],
+)
+def test_only_a_file_that_the_code_may_read_voids_it(thread, model, code, replaced, outcome):
+    card = propose(thread, model, python(code), files={"other.csv": b"revenue\n1\n"})
+    thread.ask("", {replaced: b"revenue\n2\n"})
+    assert outcome in thread.decide(card, "Run").text
+
+
+@pytest.mark.parametrize(
+    ("code", "replies", "cause"),
+    [
+        ("import os\nos._exit(0)", list, "crashed"),
+        ("df.nothing", lambda: [error(503) for _ in range(3)], "could not reach"),
+    ],
+)
+def test_try_again_after_a_failed_run_asks_for_approval_anew(thread, model, code, replies, cause):
+    card = propose(thread, model, python(code))
+    model.will_say(*replies(), PLAN)
+    failed = thread.decide(card, "Run")
+    assert cause in failed.text and list(failed.buttons) == ["Try again"]
+    anew = thread.press(failed, "Try again", "Member A")
+    assert "total?" in anew.text and "7,151" not in anew.text
+    assert "7,151.00" in thread.decide(anew, "Run").text
+
+
+def test_cheaper_code_after_a_limit_is_approved_too(thread, model):
+    card = propose(thread, model, python("np.ones(10**10).sum()"))
+    model.will_say(PLAN)
+    cheaper = thread.decide(card, "Run")
+    assert "Add up the revenue." in cheaper.text and "7,151" not in cheaper.text
+    assert "7,151.00" in thread.decide(cheaper, "Run").text
+
+
+def test_a_run_whose_file_is_lost_keeps_its_question_in_sight(thread, model, bot):
+    before = set(bot.folder.rglob("*.arrow"))
+    card = propose(thread, model, files={"other.csv": b"revenue\n1\n"})
+    (stored,) = set(bot.folder.rglob("*.arrow")) - before
+    stored.unlink()
+    failed = thread.decide(card, "Run")
+    assert failed.text.startswith("Member A asked\ntotal?\nother.csv: ")
 
 
 def test_the_answer_repeats_what_the_plan_said_of_its_file(thread, model):

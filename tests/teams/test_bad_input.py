@@ -81,7 +81,7 @@ def test_the_model_refusing(thread, model):
 
 
 def test_code_that_never_ends(thread, model):
-    model.will_say(python("while True: pass"))
+    model.will_say(*[python("while True: pass")] * 2)
     assert "time limit of 4 seconds" in thread.ask("total?", FILES).text
     assert_unharmed(thread, model)
 

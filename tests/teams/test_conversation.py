@@ -92,7 +92,8 @@ def test_files_lists_them_and_there_is_a_limit(thread):
     card = thread.ask("", {f"{name}.csv": SALES for name in "abcd"})
     assert "d.csv: This conversation already holds its limit of 3 files" in card.text
     listed = "".join(f"{name}.csv\n6 rows, 4 columns\n" for name in "abc")
-    assert thread.ask("files").text.startswith(listed)
+    warning, _, rest = thread.ask("files").text.partition("\n")
+    assert "could not read d.csv" in warning and rest.startswith(listed)
 
 
 @pytest.mark.parametrize("text", ["help", "Help?", "/help", ""])
@@ -121,3 +122,16 @@ def test_the_example_is_offered_where_there_is_no_file_and_never_joins_real_ones
 
     thread.ask("forget")
     assert "600 rows" in thread.press(thread.ask("help"), "Use the example").text
+
+
+@pytest.mark.parametrize("approves", [False, True])
+def test_a_follow_up_adds_only_the_result_and_its_own_words(chat, model, approves):
+    written = "Here it is.\n```py\nanswer(f'{df.units.sum()} units', value=df.units.sum())\n\n```"
+    chat.ask(f"approve {'on' if approves else 'off'}", FILES)
+    model.will_say(f"{written}\nThat makes 99.", "Hello.")
+    card = chat.ask("units?")
+    assert "20 units" in (chat.decide(card, "Run") if approves else card).text
+    chat.ask("hi")
+    first, (*start, said, asked) = model.requests
+    assert start == first and asked["content"] == "hi"
+    assert said["content"] == f'{written}\nResult from "sales.csv":\n20 units'

@@ -88,7 +88,7 @@ def test_the_example_and_its_buttons_by_keyboard_alone(page, model):
     for key in [*["Tab"] * 5, *"In", "Shift+Enter", *"all?", "Enter"]:
         page.keyboard.press(key)
     shows(page, "204,354.30")
-    assert model.requests[1][-1]["content"].endswith("]\nIn\nall?")
+    assert model.requests[1][-1]["content"] == "In\nall?"
 
 
 def test_enter_that_confirms_a_japanese_word_sends_nothing(page):
@@ -108,7 +108,7 @@ def test_try_again_the_turn_cap_and_reset_in_two_tabs(page, visit, site, model):
     for text in ("second", "third"):
         say(page, text)
     shows(other, "the last question")
-    assert [request[-1]["content"].partition("\n")[2] for request in model.requests[3:]] == [
+    assert [request[-1]["content"].split("\n")[-1] for request in model.requests[3:]] == [
         "first",
         "second",
         "third",
