@@ -116,6 +116,12 @@ class Profile(Data):
     order: list[str] = []
     """For a replay: the columns that code is to find first. Never stored."""
 
+    @property
+    def title(self) -> str:
+        """The first line above it, if there is one."""
+        above = (note.params["text"] for note in self.notes if note.key == "lines_above_table")
+        return str(next(above, "")).partition(" | ")[0]
+
 
 class Member(Data):
     """A text, or something in a zip, that is kept as it is."""

@@ -23,6 +23,7 @@ DatePart = Literal[
 FindingKind = Literal[
     "misspelt", "absent", "no_column", "spellings", "outside", "last_day", "multiplied", "lost",
     "text_as_number", "wrong_type", "unmatched", "partial", "tie", "assumed", "fraction", "nothing",
+    "blank_keys",
 ]  # fmt: skip
 
 

@@ -48,7 +48,7 @@ def parser() -> ArgumentParser:
 
     feedback = command("feedback", "print what members said of answers, as CSV")
     audit = command("audit", "print who did what and when, as CSV")
-    erase = command("erase", "delete what is stored of one person")
+    erase = command("erase", "delete one person's data, and the conversations they wrote in")
     erase.add_argument("person", metavar="ID", help="the person's Entra object id")
     erase.add_argument("--yes", action="store_true", help="do it; otherwise it is only described")
 

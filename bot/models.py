@@ -27,9 +27,9 @@ async def open_model(settings: Settings, *, may_download: bool = True) -> AsyncI
                 settings.local_model,
                 may_download=may_download,
                 by_example=settings.prompt != "rules",
+                hides_cells=settings.hide_cells,
             )
             model = await stack.enter_async_context(local)
-        model.hides_cells = settings.hide_cells
         async with aclosing(model):
             yield model
 
@@ -54,6 +54,7 @@ def _of_provider(settings: Settings) -> Model:
         settings.model_seconds,
         direct=url.startswith("http://") and is_loopback(_host(url)),
         by_example=settings.prompt == "examples",
+        hides_cells=settings.hide_cells,
         context_tokens=settings.context_tokens,
     )
 

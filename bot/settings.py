@@ -68,7 +68,8 @@ class Settings(BaseSettings):
     base_url: Url | None = Field(None, alias="OPENAI_BASE_URL")
     """The provider's OpenAI-compatible address, unless it is OpenAI."""
     model_seconds: PositiveInt = 120
-    """How long to wait for each of up to three tries at a provider's model."""
+    """How long to wait for each of up to three tries at a provider's model. All of them
+    together get four times this."""
     context_tokens: int = Field(32_000, ge=2000)
     """About how much a provider's model is sent at most. Older turns are left out first."""
     prompt: Literal["rules", "examples"] | None = None

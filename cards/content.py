@@ -122,9 +122,7 @@ def _part_table(file: File) -> Table:
 
 
 def _title(file: File, table: Profile) -> str:
-    above = (str(note.params["text"]) for note in table.notes if note.key == "lines_above_table")
-    first_line = next(above, "").partition(" | ")[0]
-    return clip(first_line.removeprefix(f"{part_name(file, table.name)} "), 60)
+    return clip(table.title.removeprefix(f"{part_name(file, table.name)} "), 60)
 
 
 def column_table(profile: Profile) -> Table:

@@ -1,7 +1,7 @@
 """The tables, as the model is told of them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from analysis.prompts import hidden_texts, prompt, quoted, row, within
@@ -29,9 +29,11 @@ def describe(
     budget = int(room * TABLES_SHARE)
     others = [table for table in tables_in(datasets) if table is not main]
     share = max(SMALLEST_SHARE, budget // 2 // max(1, len(others)) - 50)
-    parts = within([_profile(table, False, share, rest) for table in others], budget // 2)
+    titles = Counter(table.title for table in others)  # one that they share tells none apart
+    listed = [_profile(x, share, rest, title=x.title * (titles[x.title] == 1)) for x in others]
+    parts = within(listed, budget // 2)
     parts += [instead.get("more_tables", prompt("more_tables"))] if parts[-1:] == ["…"] else []
-    parts += [_profile(main, True, budget - sum(map(len, parts)), rest)] if main else []
+    parts += [_profile(main, budget - sum(map(len, parts)), rest, is_df=True)] if main else []
     share = (room - budget) // len(datasets)
     parts += [_notes(each, share, word, instead.get("members", "")) for each in datasets]
     if earlier := [each.name for each in datasets if each.is_earlier]:
@@ -80,9 +82,12 @@ def _names(names: list[str], dataset: Dataset) -> str:
     return ", ".join(map(quoted, names))
 
 
-def _profile(profile: Profile, is_df: bool, budget: int, rest: str) -> str:
+def _profile(
+    profile: Profile, budget: int, rest: str, *, is_df: bool = False, title: str = ""
+) -> str:
     name = f"{'df = ' * is_df}tables[{quoted(profile.name)}]"
     head = [f"{name}: {profile.row_count} rows, {len(profile.columns)} columns"]
+    head += [f"Titled {row([title])}"] if title else []
     head += [prompt("set_aside", name=quoted(profile.name))] if profile.set_aside else []
     detailed = list(map(_detailed, profile.columns))
     brief = [f"- {quoted(c.name)} {c.type}" for c in profile.columns]

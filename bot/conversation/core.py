@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -56,6 +57,13 @@ class Core:
             await asyncio.to_thread(self._save_apology, message, reply)
         return reply
 
+    def note_refused(self, key: str) -> None:
+        """The message may have had a file, of which the next answer warns. It blocks."""
+        if (conversation := self.store.load(key)).datasets:
+            unread.add(unread.UNKNOWN, conversation)
+            with self.store.engine.begin() as db:
+                self.store.write(db, conversation, touched=time.time())
+
     def _save_apology(self, message: Message, reply: Reply) -> None:
         """So that whatever deletes a conversation finds this one, and any file that is left."""
         conversation = self.store.load(message.conversation)
@@ -73,7 +81,7 @@ class Core:
         try:
             await self._see_through(message, orders, asking)
         except Exception:
-            with suppress(Problem, *OUTAGE):  # then the next turn finds them spare
+            with suppress(Problem, *OUTAGE):  # then a later turn finds them spare
                 await asyncio.to_thread(self.store.discard, orders.conversation)
             raise
         return orders.reply

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,17 +33,24 @@ def correction_in(text: str) -> Correction | None:
 def doubtful_readings(answer: Answer, datasets: Sequence[Dataset]) -> list[Note]:
     """Open questions about how a file was read, where this answer depends on them."""
     used = {source.name for source in answer.sources}
-    return [
-        Note.of(
-            "rests_on_reading", column=column.name, choice=note.params["instead"], name=table.name
-        )
-        for table in tables_in(datasets)
-        for note in (table.notes if table.name in used else [])
-        for column in (table.columns if note.key.startswith("assumed_") else [])
-        if "instead" in note.params
-        and f"“{column.name}”" in str(note.params["columns"])
-        and re.search(rf"[.'\"]{re.escape(column.name)}(?!\w)", answer.code or "")
-    ][:3]
+    tables = [table for table in tables_in(datasets) if table.name in used]
+    return [doubt for table in tables for doubt in _doubts(table, answer)][:3]
+
+
+def _doubts(table: Profile, answer: Answer) -> Iterator[Note]:
+    steps = (step for each in answer.workings.selections for step in each.steps)
+    adds_up = any(step.how in ("sum", "mean") for step in steps)
+    named = [
+        column.name
+        for column in table.columns
+        if re.search(rf"[.'\"]{re.escape(column.name)}(?!\w)", answer.code or "")
+    ]
+    for note in table.notes:
+        if note.key == "possible_totals_kept" and adds_up:
+            yield note.about(table.name)
+        elif note.key.startswith("assumed_") and (choice := note.params.get("instead")):
+            for name in (name for name in named if f"“{name}”" in str(note.params["columns"])):
+                yield Note.of("rests_on_reading", column=name, choice=choice, name=table.name)
 
 
 async def load_and_keep(

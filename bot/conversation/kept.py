@@ -30,7 +30,9 @@ def cautions(answer: Answer, datasets: Sequence[Dataset]) -> list[Note]:
     """What was doubtful in making a table is doubtful in each answer from it."""
     used = {source.name for source in answer.sources}
     tables = tables_in(each for each in datasets if each.is_kept and each.name in used)
-    return [note.about(table.name) for table in tables for note in table.notes[1:]]
+    doubts = ((table, note) for table in tables for note in table.notes[1:])
+    # Marks have become blanks, which each answer's line counts.
+    return [note.about(table.name) for table, note in doubts if note.key != "found_mark"]
 
 
 def out_of_date(conversation: Conversation) -> list[Note]:

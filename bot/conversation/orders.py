@@ -38,6 +38,10 @@ class Orders:
     def analyses(self) -> Shelf[Analysis]:
         return Shelf(self.store.engine, Analysis, self._place, self.message.team)
 
+    @cached_property
+    def _saved(self) -> list[Analysis]:
+        return self.analyses.all()
+
     @property
     def _place(self) -> str:
         return self.message.place or self.message.conversation
@@ -48,7 +52,7 @@ class Orders:
         verb, name = ("", "") if self.message.is_question else naming(reply.question)
         if not verb:
             return
-        names = [x.name for x in self.analyses.all()] if verb == "run" else self.cast.everyone()
+        names = [x.name for x in self._saved] if verb == "run" else self.cast.everyone()
         is_near = difflib.get_close_matches(
             name.casefold(), [x.casefold() for x in names], 1, MISSPELT
         )
@@ -57,7 +61,7 @@ class Orders:
 
     def analysis_in(self, words: str) -> Analysis | None:
         """By its name, which "again" or "on april.csv" may follow."""
-        for each in sorted(self.analyses.all(), key=lambda each: -len(each.name)):
+        for each in sorted(self._saved, key=lambda each: -len(each.name)):
             if re.fullmatch(
                 rf"(the )?{re.escape(each.name)}(,? (again|on|for|with|please)\b.*)?", words, re.I
             ):

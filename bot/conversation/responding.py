@@ -33,6 +33,7 @@ async def respond(message: Message, orders: Orders, asking: Asking, max_files: i
     if message.act == "keep":
         return await asyncio.to_thread(adapting.keep, orders)
     new = await _take_in(message, asking, max_files)
+    orders.store.publish_early(conversation)
     reply.files = described(new)
     if reply.command.startswith("run "):
         return await _repeat(message, orders, asking, new)

@@ -20,7 +20,9 @@ SECONDS = 900  # a full context, on two slow cores
 
 
 @asynccontextmanager
-async def run(file: Path | None, *, may_download: bool, by_example: bool) -> AsyncIterator[Model]:
+async def run(
+    file: Path | None, *, may_download: bool, by_example: bool, hides_cells: bool
+) -> AsyncIterator[Model]:
     """The first start downloads the model, with a progress bar on stderr."""
     if not find_spec("xllamacpp"):
         raise Problem("missing_local_extra")
@@ -50,6 +52,7 @@ async def run(file: Path | None, *, may_download: bool, by_example: bool) -> Asy
             direct=True,
             is_local=True,
             by_example=by_example,
+            hides_cells=hides_cells,
             context_tokens=CONTEXT_TOKENS,
         )
     finally:

@@ -78,6 +78,8 @@ class Turns:
         if entry.refusal in REFUSALS:
             await patiently(audit.record, self.inbox.engine, _event("refused", entry, activity))
             reply = _refusal(activity, entry.refusal)
+            if entry.refusal in (TOO_FAST, FLOODING) and not activity.press:
+                await patiently(self.core.note_refused, entry.conversation)
         else:
             reply = await self._handle(entry, activity, slot)
         try_again.offer(reply, activity)

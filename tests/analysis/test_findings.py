@@ -44,6 +44,10 @@ WITHHELD = {
 }
 
 CAUTIONED = {
+    "df['k'] = df.customer.where(df.qty > 1); c = tables['customers.csv']\n"
+    "c['k'] = c.customer.where(c.index > 0); df.merge(c, on='k', how='left').qty.sum()": (
+        "Rows with nothing in “k” were paired"
+    ),
     "df.merge(tables['loose.csv'], how='left').qty.sum()": "also spells “C0” as “c0”",
     "df.join(tables['loose.csv'].set_index('customer'), on='customer').qty.sum()": "“C0” as “c0”",
     "df.customer.map(tables['loose.csv'].set_index('customer').zip).count()": "“C0” as “c0”",

@@ -78,6 +78,11 @@ async def test_the_model_is_told_of_every_part_and_assumption(bundle):
         assert expected in told
 
 
+async def test_the_model_finds_another_sheet_by_its_title(load):
+    book = await load("b.xlsx", xlsx(A=Page([*ROWS, *ROWS[1:]]), B=Page([["Stock"], [], *ROWS])))
+    assert '/B"]: 3 rows, 2 columns\nTitled ["Stock"]' in describe([book], word)
+
+
 async def test_long_ids_with_gaps_keep_their_digits(runner, load):
     ids = await load("ids", parquet({"id": [2**60 + 1, None]}))
     assert (await runner.execute("str(df.id[0])", [ids])).value == str(2**60 + 1)

@@ -18,7 +18,8 @@ from tests.standins.program import Bot
 from tests.standins.teams import BOT, Chat, Thread
 
 PILOT = str(uuid.uuid4())
-PEOPLE = {name: str(uuid.uuid4()) for name in ("listed", "hasty", "thirsty", "leaver", "watched")}
+NAMES = ("listed", "hasty", "rushed", "thirsty", "leaver", "watched")
+PEOPLE = {name: str(uuid.uuid4()) for name in NAMES}
 SETTINGS = {
     "SHEETMATE_ALLOWED_TEAMS": f"{PILOT.upper()}, 19%3Aother%40thread.tacv2",
     "SHEETMATE_ALLOWED_USERS": ",".join(PEOPLE.values()),
@@ -99,6 +100,16 @@ def test_a_flood_is_refused_and_holds_up_nobody_else(cloud, bot, model):
     assert "5.00" in late.press(refused, "Try again").text  # its file comes along
     cards = [chat_of("hasty", cloud, bot).ask("help").text for _ in range(5)]
     assert ["more messages" in each for each in cards] == [False] * 4 + [True]
+
+
+def test_the_next_answer_warns_of_a_refused_message(cloud, bot, model):
+    chat = chat_of("rushed", cloud, bot)
+    chat.ask("", sheet("first"))
+    model.will_say(held := Held("First."), TOTAL)
+    asked = [chat.say(text) for text in ("one", "help", "help", "help")]
+    held.release.set()
+    assert "more messages" in chat.reply_to(asked[-1]).text
+    assert "If it had a file" in chat.ask("total?").text
 
 
 def test_budgets_stop_the_model_and_nothing_else(cloud, bot, model):

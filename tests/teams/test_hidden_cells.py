@@ -80,7 +80,8 @@ def what_came_before(chat, offer, waiting, proposal, model):
     ask(chat, model, "which city leads?", TOP)
     assert "and the first city?" in str(model.requests) and not sent(model)
 
-    stopped = chat.ask("run monthly", {"next.csv": LEDGER.replace(b"city", b"town")})
+    asked = chat.ask("run monthly", {"next.csv": LEDGER.replace(b"city", b"town")})
+    stopped = chat.press(asked, "Run with these", **{"box:city": "city"})
     model.will_say(TOTAL)
     assert "2,428,238" in chat.press(stopped, "Have the model adapt it").text
     assert not sent(model)

@@ -69,6 +69,7 @@ class Join:
             yield Finding(kind="multiplied")
         if self._is_with_itself:
             return
+        yield from self._blank_keys()
         # Customers with no order are no loss. Orders with no customer are.
         if is_multiplied or not left.is_repeated:
             yield from _dropped(left, right)
@@ -81,6 +82,14 @@ class Join:
         for left, right in keys.of_join(self._call, self._right.table):
             found = keys.near_miss(left, self._left.is_unmatched, right)
             yield from found or keys.near_miss(right, self._right.is_unmatched, left)
+
+    def _blank_keys(self) -> Iterator[Finding]:
+        """Unlike a database or a spreadsheet, pandas takes two blanks for a match."""
+        own = [key for key, _ in keys.of_join(self._call, self._right.table)]
+        if own and self._left.rows and self._right.rows and all(key.hasnans for key in own):
+            is_blank = np.all([key.isna() for key in own], axis=0)
+            if (is_blank & ~self._left.is_unmatched).any():
+                yield Finding(kind="blank_keys", column=words(own[0].name or ""))
 
     def _looks_up(self) -> bool:
         """True if the right is a list to look things up in, of which not all need be used."""
