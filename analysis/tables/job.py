@@ -17,7 +17,7 @@ from analysis.tables.table import Table
 
 PRACTICE = b'name,amount,day,at\nA,"1,200.5",31/01/2024,2024-01-31T10:00:00+01:00\nB,7,,\n'
 # pandas maps a table of one batch without copying it. A larger one is not held twice to make it so.
-ONE_BATCH_BYTES, BATCH_CELLS = 128 << 20, 500_000
+ONE_BATCH_BYTES, BATCH_CELLS, FEWEST_ROWS = 128 << 20, 500_000, 2000
 ALIGNMENT = 64  # Arrow maps its columns in place
 
 
@@ -93,7 +93,7 @@ def _write(content: bytes | pa.Table, sink: BinaryIO) -> Span:
 def _write_table(table: pa.Table, sink: BinaryIO) -> None:
     schema = pa.schema(map(_as_pandas_holds_it, table.schema))
     fits = table.num_rows * len(schema) <= cores.VAST and table.nbytes < ONE_BATCH_BYTES
-    step = (cores.VAST if fits else BATCH_CELLS) // len(schema) + 1
+    step = max((cores.VAST if fits else BATCH_CELLS) // len(schema) + 1, FEWEST_ROWS)
     with pa.ipc.new_file(sink, schema) as writer:
         for start in range(0, table.num_rows, step):
             writer.write_table(table.slice(start, step).combine_chunks().cast(schema))

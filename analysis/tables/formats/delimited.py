@@ -99,7 +99,9 @@ def _pieces(stretch: Stretch, dialect: Dialect, usual: int, max_columns: int) ->
     text = as_file(blocks.popleft() for _ in range(len(blocks)))  # frees each as its cells come
     done = 0
     for batch in _batches(text, dialect, usual, ragged):
-        columns, count = list(map(trim, batch)), len(batch[0])
+        count = len(batch[0])
+        # As chunks of one array they take one call, however many they are.
+        columns = trim(pa.chunked_array(batch).cast(pa.string())).chunks if count else batch
         others = {}
         while ragged and ragged[0][0] <= done + count:
             position, line = ragged.popleft()
@@ -143,7 +145,8 @@ def _batches(
     convert = pyarrow.csv.ConvertOptions(default_column_type=kind, check_utf8=False)
     # Not read_csv, which starts a thread of its own whatever `use_threads` says.
     for batch in pyarrow.csv.open_csv(text, read, split, convert):
-        yield [column.cast(pa.string()) for column in batch.columns]
+        if batch.num_rows:
+            yield batch.columns
     yield [pa.array([], pa.string())] * usual  # for ragged rows after the last batch
 
 

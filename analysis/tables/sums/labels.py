@@ -32,7 +32,7 @@ _LABEL = (
     r"( (général|general|generale|geral|complessivo))?[ :：*=]*$"
 )
 _RESTATING = r"^\PL*(再\PL*掲|of which|memo(randum)?( items?)?|darunter|dont)\PL*$"
-_LABEL_COLUMNS = 6
+_LABEL_COLUMNS, _LONGEST_LABEL = 6, 300
 
 
 class Candidates(NamedTuple):
@@ -79,13 +79,18 @@ def labelled(columns: list[pa.ChunkedArray]) -> Iterator[Candidates]:
 
 def _labelled(column: pa.ChunkedArray) -> Candidates | None:
     few = len(pc.unique(column[:20_000])) < 10_000  # then it pays to test each label once
-    labels = pc.unique(column) if few else column
+    labels = pc.unique(column) if few else _short(column)
     if not len(labels := pc.unique(labels.filter(_matches(labels, _MENTION)))):
         return None
     mentioned = pc.is_in(column, labels)
     cells = column.filter(mentioned).combine_chunks()
     plain = pc.is_in(cells, labels.filter(_matches(labels, _LABEL)))
     return Candidates(np.flatnonzero(mentioned), cells, np.asarray(plain))
+
+
+def _short(column: pa.ChunkedArray) -> pa.Array:
+    """Prose is no label. In one chunk, as Arrow compiles a pattern anew for each."""
+    return column.filter(pc.less(pc.binary_length(column), _LONGEST_LABEL)).combine_chunks()
 
 
 def _matches(cells: pa.Array, pattern: str) -> pa.Array:

@@ -18,6 +18,7 @@ from analysis.tables.values.dates import within_calendar
 from analysis.tables.values.readings import StaysText, readings_of
 
 _ENOUGH = 5
+_FEW_ROWS, _CELLS_FREED_AT_ONCE = 50_000, 1_000_000
 _ASSUMED = {
     POINT: "assumed_decimal_point",
     COMMA: "assumed_decimal_comma",
@@ -88,8 +89,11 @@ class Columns:
             self._take(i, choices, may_guess=True)
 
     def _take(self, i: int, choices: Collection[str], may_guess: bool) -> bool:
-        if is_vast := self._grid.size > VAST:
-            pa.default_memory_pool().release_unused()  # the last column's cells
+        is_vast, rows = self._grid.size > VAST, len(self._grid)
+        if is_vast and i % (_CELLS_FREED_AT_ONCE // rows + 1) == 0:
+            pa.default_memory_pool().release_unused()  # the last columns' cells
+        if rows < _FEW_ROWS:  # a wide table comes in chunks so small that each call is overhead
+            self._grid.columns[i] = pa.chunked_array([self._grid.columns[i].combine_chunks()])
         try:
             readings = readings_of(self._grid.columns[i], self._names[i], choices)
         except StaysText as stays:

@@ -27,11 +27,12 @@ def has_long_ones(cells: pa.ChunkedArray) -> bool:
 
 def were_cast(cells: pa.ChunkedArray, values: pa.ChunkedArray) -> bool:
     """Narrows by cheap tests first, since a regex over every cell costs more than the cast."""
-    ordinary_zero = pc.or_(pc.equal(cells, "0"), pc.starts_with(cells, "0."))
-    odd = pc.and_not(pc.less(cells, "1"), ordinary_zero)  # a sign or a zero comes first
+    odd = pc.less(cells, "1")  # a sign or a zero comes first
     if values.type == pa.float64():
         odd = pc.or_(odd, pc.ascii_is_upper(cells))
-    if any_match(cells.filter(odd), _IDENTIFIER):
+    few = cells.filter(odd).combine_chunks()
+    has_ordinary_zero = pc.or_(pc.equal(few, "0"), pc.starts_with(few, "0."))
+    if any_match(few.filter(pc.invert(has_ordinary_zero)), _IDENTIFIER):
         return True
     if largest(values) < 1e15 or not has_long_ones(cells):
         return False
