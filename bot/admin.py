@@ -6,7 +6,7 @@ import sys
 
 import sqlalchemy as sa
 
-from analysis.export.writer import inert
+from analysis.export.delimited import inert
 from analysis.results import Problem
 from bot import wiring
 from bot.settings import Settings

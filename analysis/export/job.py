@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from analysis import warming
 from analysis.export.order import APART, Column, Joined, Kind
 
-BATCH_CELLS = 200_000
+BATCH_CELLS, BATCH_BYTES = 50_000, 1 << 20
 EMPTY = pa.LargeStringArray.from_buffers(1, pa.py_buffer(bytes(16)), pa.py_buffer(b""))[0]
 
 
@@ -34,7 +34,8 @@ def run(request: dict[str, Any], files: list[int]) -> dict[str, Any]:
             values = source[0][about["source"]].take(stored.column(stored.num_columns - 1))
         headings.append((field.name, about.get("unit", "")))
         columns.append((_plainest(values), "json" in about))
-    step = BATCH_CELLS // len(columns) + 1
+    row_bytes = sum(values.nbytes for values, _ in columns) // max(stored.num_rows, 1) + 1
+    step = min(BATCH_CELLS // len(columns), BATCH_BYTES // row_bytes) + 1
     with os.fdopen(files[0], "wb") as sink:
         for start in range(0, stored.num_rows, step):
             batch = [_cells(values.slice(start, step), is_json) for values, is_json in columns]

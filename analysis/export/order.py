@@ -10,7 +10,7 @@ Value = bool | int | float | str | list[str] | None
 Look = Literal["title", "lead", "plain", "caution", "small"]
 Kind = Literal["integer", "number", "date", "text"]
 
-APART = "\0"
+APART = "`"  # rare in cells, and JSON does not escape it
 READERS: dict[Kind, Callable[[str], Value]] = {
     "integer": int,
     "number": float,

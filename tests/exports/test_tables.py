@@ -10,7 +10,7 @@ import pytest
 from openpyxl.utils.escape import unescape
 
 from analysis.export import workbook
-from analysis.export.writer import inert, write_csv
+from analysis.export.delimited import inert, write_csv
 from analysis.results import Problem
 from bot.storage.schema import replies
 from tests.samples import BY_REGION_CODE, FILES
@@ -181,16 +181,16 @@ async def test_numbers_are_written_plainly_and_no_character_parts_a_cell(talk):
     code = """\
 x = df.units.head(3).to_numpy()
 pd.DataFrame({"zero": -0.0 * x, "large": x * 1e12, "gap": np.where(x > 2, x, np.nan),
-              "text": df.region.head(3) + chr(0) + df.region.head(3)})"""
+              "text": df.region.head(3) + "`" + df.region.head(3)})"""
     answer = await talk.ask(code, files=FILES)
     first, second = rows_in(await talk.get("table.csv"))[1:3]
-    region = answer.table.rows[0][3].split("\0")[0]
-    assert first == ["0", "3000000000000", "3", f"{region}\0{region}"] and second[2] == ""
+    region = answer.table.rows[0][3].split("`")[0]
+    assert first == ["0", "3000000000000", "3", f"{region}`{region}"] and second[2] == ""
 
 
 @pytest.mark.parametrize("kind", ["integer", "number", "date", "text"])
 def test_the_writer_trusts_no_column_to_be_of_its_kind(tmp_path, kind):
-    (tmp_path / "cells").write_text(json.dumps([{"kind": kind, "text": "\x001\0-A1"}]))
+    (tmp_path / "cells").write_text(json.dumps([{"kind": kind, "text": "`1`-A1"}]))
     headings = [{"text": "a", "unit": "", "is_label": False}]
     cells = {"headings": headings, "path": str(tmp_path / "cells"), "row_count": 2}
     if kind in ("integer", "number"):
@@ -204,3 +204,15 @@ def test_the_writer_trusts_no_column_to_be_of_its_kind(tmp_path, kind):
 def test_a_csv_is_safe_where_excel_splits_at_semicolons():
     texts = ["a;=1+1", 'a;"=1', "a\n@b", "a; b-c", "1-2"]
     assert list(map(inert, texts)) == ["a;'=1+1", "a;'\"=1", "a\n'@b", "a; b-c", "1-2"]
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_cells_are_quoted_as_the_csv_module_would(tmp_path, width):
+    texts = ["plain", "", "a,b", 'say "x"', '"', "two\nlines", "a\rb", " é "]
+    batches = [[{"kind": "text", "text": f"`{text}"}] * width for text in texts]
+    (tmp_path / "cells").write_text("\n".join(map(json.dumps, batches)))
+    headings = [{"text": "a,b", "unit": "", "is_label": False}] * width
+    cells = {"headings": headings, "path": str(tmp_path / "cells"), "row_count": len(texts)}
+    write_csv(cells, tmp_path / "t.csv")
+    csv.writer(expected := io.StringIO()).writerows([text] * width for text in ["a,b", *texts])
+    assert (tmp_path / "t.csv").read_bytes().decode("utf-8-sig") == expected.getvalue()
