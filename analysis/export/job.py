@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from analysis import warming
 from analysis.export.order import APART, Column, Joined, Kind
 
-BATCH_CELLS, BATCH_BYTES = 50_000, 1 << 20
+BATCH_CELLS, BATCH_BYTES = 500_000, 4 << 20
 EMPTY = pa.LargeStringArray.from_buffers(1, pa.py_buffer(bytes(16)), pa.py_buffer(b""))[0]
 
 
