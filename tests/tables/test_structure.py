@@ -272,7 +272,35 @@ def test_tables_of_one_height_are_told_apart_by_their_names():
         "name,age,,city,pay\nA,30,,Leeds,5\nB,41,,,\nC,25,,Cork,7\nD,52,,,\nE,33,,,\n",
         "month,plan,,actual,gap\nJan,3,,4,1\nFeb,5,,7,2\nMar,6,,,\nApr,8,,,\n",
         "city,a,,city,b\nLeeds,3,,Leeds,5\nPerth,4,,Perth,6\nCork,9,,Cork,1\n",
+        "home,goals,,home,goals\nLeeds,1,,Hull,2\nYork,3,,Bath,0\nHull,2,,York,2\n",
+        "id,n,,van,kg\nA,3,,UPS,5\nB,4,,DHL,6\nC,2,,TNT,7\nD,5,,,\nE,3,,,\n",
+        "id,n,,van,kg\nA,3,,UPS,5\nB,4,,UPS,6\nC,2,,,\nD,5,,,\nE,3,,,\n",
+        "id,n,,van,kg\nA,3,,UPS,5\nB,4,,DHL,6\nC,2,,TNT,\nD,5,,UPS,\nE,3,,DHL,\n",
+        "area,boss,,item,n\nNorth,Kim,,Pens,3\n,,,Ink,4\n,,,Pads,5\n,,,Clips,6\n",
     ],
 )
 def test_an_empty_column_alone_parts_nothing(text):
     assert len(Read(text).tables) == 1
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Account,a,b,note\nAccount,(120),300,x",
+        "Service,a,b,note\nService,120,300,(annual)",
+        "item,a,a,note\nRent,(2000),(2000),x",
+    ],
+)
+def test_brackets_in_the_first_row_of_data_make_it_no_header(top):
+    columns, _ = read(f"{top}\nParts,400,51,y\nLabour,300,62,z\nOil,20,7,y\n")
+    assert len(columns["a"]) == 4
+
+
+@pytest.mark.parametrize("group", ["0-17 years", "2023-24 budget", "第1四半期"])
+def test_a_group_whose_name_starts_with_a_number_is_no_title(group):
+    columns, _ = read(f",{group},,Rest,\nname,M,F,M,F\nA,3,4,5,6\nB,3,1,5,6\nC,3,4,2,6\n")
+    assert list(columns) == ["name", f"{group} M", f"{group} F", "Rest M", "Rest F"]
+
+
+def test_a_last_row_with_figures_is_data_though_it_starts_like_a_note():
+    assert read("品名,数,額\n包帯,2,200\n湿布,7,300\n(資料)印刷,3,900\n")[0]["数"] == [2, 7, 3]

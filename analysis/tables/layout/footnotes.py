@@ -12,10 +12,13 @@ from analysis.tables.notes import excerpt
 from analysis.tables.sums.labels import mentions_total
 
 _MOST_ROWS, _ROWS_COMPARED = 100, 50
-_MARK = re.compile(r"[*†‡©※]|# |\+?[-_=`]{3}|[(\[]?\d[)\].]\s+\D|\S{1,3}\s[:=]\s\D")
-_OPENING = re.compile(
-    r"(sources?|notes?|quelle|fuente|fonte|bron|出典|出所|資料|資料出所|备注|资料来源|출처)\s*[:：]"
+_MARK = re.compile(
+    r"[*†‡©※]|# |\+?[-_=`]{3}|[(\[]?\d[)\].]\s+\D|\S{1,3}\s[:=]\s\D"
     r"|[(（](注\d*|備考|資料|出典|出所)[)）]|注\d*[\s:：)）.．]"
+)
+_OPENING = re.compile(
+    r"(sources?|notes?|quelle|fuente|fonte|bron|注|出典|出所|資料(出所)?|备注|资料来源|출처)"
+    r"\s*[:：]"
     r"|\(?\d+ (rows?|records?)\b|(rows|records|count|anzahl):?$",
     re.IGNORECASE,
 )

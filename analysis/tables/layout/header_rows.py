@@ -9,7 +9,8 @@ from analysis.tables.layout.shape import Shape
 
 _MOST_ROWS, _MOST_LINES = 8, 20
 _UNIT = re.compile(r"[(\[（](\D+|\d{4})[)\]）]|%|[$£€¥][\w' ]{0,5}")
-_TABLE_NUMBER = re.compile(r"(?i:table |第|表)\d|(\d+-\d+|[(（]\d+[)）])\s+\D")
+_MEASURE = re.compile(r"[(（].*[^\W\d]")  # (1kg), but not the amount (120)
+_TABLE_NUMBER = re.compile(r"(?i:table |表)\d|第[\d-]+\s*表|(\d+-\d+|[(（]\d+[)）])\s+\D")
 
 
 def locate(rows: list[Row], shape: Shape) -> tuple[int, int]:
@@ -116,7 +117,8 @@ def _is_merged_with(upper: Row, row: Row, shape: Shape) -> bool:
     """A cell that is merged downwards gives its name to both rows."""
     same = [i for i, (a, b) in enumerate(zip(upper, row, strict=False)) if a == b != ""]
     named = [i for i in same if kind_of(row[i]) == "word"]
-    is_corner = named[:1] == [0] and any(cell.startswith(("(", "（")) for cell in row)
+    over_figures = (cell for i, cell in enumerate(row) if i in shape.figures)
+    is_corner = named[:1] == [0] and any(map(_MEASURE.match, over_figures))
     return is_corner or len(set(named) & set(shape.figures)) * 2 > len(shape.figures)
 
 
@@ -133,11 +135,19 @@ def _with_groups(rows: list[Row], start: int, end: int, shape: Shape) -> int:
         if _is_whole(list(filter(any, rows[start:end])), shape):
             break
         over_figures = [cell for column, cell in enumerate(rows[i]) if column and cell]
-        if (any(rows[i]) and not over_figures) or _is_numbered_title(rows[i]):
+        if any(rows[i]) and not over_figures:
+            break
+        if _is_numbered_title(rows[i]) and not _stands_over_one_name(rows[i], rows[start]):
             break
         if len(over_figures) > 1:
             start = i
     return start
+
+
+def _stands_over_one_name(row: Row, below: Row) -> bool:
+    """As "0-17 years" and "Adults" do, where each group's columns start with "Male"."""
+    names = [name for cell, name in zip(row, below, strict=False) if cell and name]
+    return len(names) > len(set(names))
 
 
 def _is_whole(header: list[Row], shape: Shape, first: int = 1) -> bool:

@@ -47,9 +47,10 @@ class Shape:
 
     def fit(self, row: Row) -> Fit:
         alike, years, words = 0, 0, []
+        asides = set(filter(_BRACKETED_YEAR.fullmatch, row))  # one alone is a negative amount
         for i, usual in self.figures.items():
             cell = row[i] if i < len(row) else ""
-            kind = "year" if _BRACKETED_YEAR.fullmatch(cell) else kind_of(cell)
+            kind = "year" if cell in asides and len(asides) > 1 else kind_of(cell)
             if kind == usual or (kind == "number" and usual in ("year", "code")):
                 alike += 1
             elif kind == "year":
