@@ -173,3 +173,22 @@ def test_a_rate_is_not_said_to_differ_from_its_sum():
 def test_a_subtotal_of_only_the_rows_just_above_may_have_a_rate():
     rows = "A,9,8,7,6,1.5\nB,1,2,3,4,2.5\nC,2,3,4,5,3.5\nSubtotal,3,5,7,9,3.1\nD,5,1,1,2,1.2\n"
     assert read(f"k,a,b,c,d,rate\n{rows}")[0]["k"] == ["A", "B", "C", "D"]
+
+
+def test_a_meter_among_the_rows_hides_no_subtotal():
+    text = "品名,n\n包帯,10\n湿布,20\n体温計,31\n小計,61\n綿棒,4\n体重計,1\n小計,5\n"
+    assert read(text)[0]["n"] == [10, 20, 31, 4, 1]
+
+
+def test_restated_rows_end_at_a_gap():
+    columns, _ = read(f"{SALES}Total,16\nOf which,\nEurope,12\n,\nOslo,5\n")
+    assert columns["city"] == [*SOLD["city"], "Oslo"]
+
+
+def test_a_memo_below_a_total_is_data():
+    assert read(f"{SALES}Total,16\nMemo,5\nOslo,7\n")[0]["city"][-2:] == ["Memo", "Oslo"]
+
+
+def test_a_wrong_balance_is_not_taken_for_a_rate():
+    _, notes = read("k,n,amount\nA,1,1000.25\nB,2,200.5\nC,3,-850.1\nTotal,6,420.65\n")
+    assert notes["totals_left_out_rows_differ"]["sum"] == "350.65"

@@ -17,8 +17,9 @@ def candidates_in(grid: Grid, figures: list[pa.ChunkedArray]) -> Candidates:
 
 
 def restated_below(grid: Grid, total: int) -> Candidates:
-    """Under a heading such as "Of which", the last rows count parts of the total once more."""
-    rows = range(total + 1, len(grid))
+    """Under a heading such as "Of which", the rows up to a gap count parts of the total again."""
+    gaps = np.flatnonzero(np.diff(grid.numbers[total + 1 :]) > 1)
+    rows = range(total + 1, total + 2 + gaps[0] if len(gaps) else len(grid))
     if not (0 < len(rows) <= total and opens_restatement(_label(grid, rows[0]))):
         return Candidates.of([], [])
     return Candidates.of(rows, [_label(grid, rows[0])] * len(rows))

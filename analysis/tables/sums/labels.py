@@ -19,19 +19,20 @@ _WORDS = (
     "|итоги?|итого|всего|разом|усього|المجموع|الإجمالي|סה.כ|कुल"
 )
 _UNSPACED = "[合総总總小累][ 　]*[計计]|総数|汇总|集計|[합총소] ?계|รวม"
-_SUFFIX = "[^時会設統家度圧]計$"  # 東北計, but not the words for clock, accounts, design or gauge
+_SUFFIX = "[^時会設統家度圧]計$"  # 東北計, but not the commonest words that merely end so
 _AVERAGES = "average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|平均|평균|среднее"
 _PREFIXES = "(grand|sub|overall|net|gross|genel|общий)"
 # At the start or the end. In the middle of a label it is a product's name, or prose.
-_MENTION = (
+_CLEAR_MENTION = (
     rf"^\PL*({_PREFIXES} )?({_WORDS})($|\PL)|\PL({_WORDS})\PL*($|[(:])"
-    rf"|{_UNSPACED}|{_SUFFIX}|^(計|계|all|overall|全体|전체|{_AVERAGES}):?$"
+    rf"|{_UNSPACED}|^(計|계|all|overall|全体|전체|{_AVERAGES}):?$"
 )
+_MENTION = f"{_CLEAR_MENTION}|{_SUFFIX}"
 _LABEL = (
     rf"^\PL*({_PREFIXES} )?({_WORDS}|{_UNSPACED}|計|계)"
     r"( (général|general|generale|geral|complessivo))?[ :：*=]*$"
 )
-_RESTATING = r"^\PL*(再\PL*掲|of which|memo(randum)?( items?)?|darunter|dont)\PL*$"
+_RESTATING = r"^\PL*(再\PL*掲|of which|memo(randum)? items?|darunter|dont)\PL*$"
 _LABEL_COLUMNS, _LONGEST_LABEL = 6, 300
 
 
@@ -58,9 +59,17 @@ class Candidates(NamedTuple):
         labels = pa.concat_arrays([each.labels for each in found])
         return cls(rows[order], labels.take(order), plain[order])
 
+    def without(self, which: Mask) -> Self:
+        return type(self)(self.rows[~which], self.labels.filter(~which), self.plain[~which])
+
 
 def mentions_total(cell: str) -> bool:
     return bool(_matches(pa.array([cell]), _MENTION)[0].as_py())
+
+
+def may_be_names(labels: pa.StringArray) -> Mask:
+    """計 ends a subtotal's label, but also the name of any meter, such as 体温計."""
+    return np.asarray(pc.and_not(_matches(labels, _SUFFIX), _matches(labels, _CLEAR_MENTION)))
 
 
 def is_average(label: str) -> bool:

@@ -12,7 +12,7 @@ from analysis.tables.cells import is_numeric
 from analysis.tables.grid import Grid, Mask
 from analysis.tables.notes import listing, quote
 from analysis.tables.sums.candidates import candidates_in, restated_below
-from analysis.tables.sums.labels import Candidates, is_average
+from analysis.tables.sums.labels import Candidates, is_average, may_be_names
 from analysis.tables.sums.ledger import Ledger
 
 _FIGURE_COLUMNS = 30
@@ -26,10 +26,11 @@ def find_totals(
     numeric = {name: c for name, c in pairs if is_numeric(c)}
     columns = list(numeric.values())[:_FIGURE_COLUMNS]
     drop = np.zeros(len(grid), bool)
-    if not len((found := candidates_in(grid, columns)).rows):
-        return drop, []
     views = [hidden, drop] if VISIBLE_ONLY in choices else [drop, hidden]
-    ledger = Ledger(columns, found, [each | groups for each in views[: 1 + hidden.any()]])
+    views = [each | groups for each in views[: 1 + hidden.any()]]
+    if not len((found := _without_names(candidates_in(grid, columns), columns, views)).rows):
+        return drop, []
+    ledger = Ledger(columns, found, views)
     averages = _take_averages(ledger)
     totals = ledger.verified()
     if totals.sum() == 1 and not found.plain[totals][0] and _is_event(grid, found.rows[totals][0]):
@@ -55,6 +56,16 @@ def find_totals(
         *_note("averages_left_out", found, averages, TOTALS_KEPT),
         *_note("possible_totals_kept", found, doubtful & ~totals, TOTALS_OUT),
     ]
+
+
+def _without_names(
+    found: Candidates, columns: list[pa.ChunkedArray], views: list[Mask]
+) -> Candidates:
+    """Labels that may be names must mostly add up, or they would hide the true totals."""
+    if not (doubtful := may_be_names(found.labels)).any():
+        return found
+    unproven = doubtful & ~Ledger(columns, found, views).verified()
+    return found.without(unproven) if unproven.sum() * 2 >= doubtful.sum() else found
 
 
 def _is_event(grid: Grid, row: int) -> bool:
@@ -110,7 +121,9 @@ def _sums_note(ledger: Ledger, totals: Mask, names: list[str]) -> list[Note]:
     meant = np.abs(stated) > 0.7 * np.abs(sums)
     wrong = ~agree & (meant & (sums != 0) if agree.all(axis=0).any() else stated != 0)
     # Nor is a fraction that lies among its rows' figures, in a column where no total is a sum.
-    wrong &= ~((stated % 1 != 0) & (np.abs(stated) <= ledger.peak) & ~agree.any(axis=0))
+    is_rate = (stated % 1 != 0) & (np.abs(stated) <= ledger.peak) & ~agree.any(axis=0)
+    is_balance = np.isclose(stated, sums, rtol=0.3).all(axis=0)  # which may lie among them too
+    wrong &= ~is_rate | is_balance
     if not wrong.any():
         adds_up = (agree & (stated != 0)).any()
         key = "totals_left_out_rows_add_up" if adds_up else "totals_left_out"
