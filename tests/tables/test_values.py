@@ -236,3 +236,14 @@ def test_units_stay_with_their_columns():
 def test_the_last_of_many_rows_decides_for_all(usual, last, ends):
     found, _ = column([usual] * 100_001 + [last], separator=";")
     assert [found[0], found[-1]] == ends
+
+
+def test_figures_that_are_mostly_withheld_get_a_note_and_can_be_read():
+    cells = ["x", "x", "x", "1,200", "x", "35", "x"]
+    kept, notes = column(cells)
+    assert kept == cells and notes["mostly_numbers_kept_as_text"]["instead"] == "odd cells blank"
+    assert column(cells, "odd cells blank")[0] == [None, None, None, 1200, None, 35, None]
+
+
+def test_a_column_of_ticks_gets_no_note():
+    assert column(["x", "", "x", "x"]) == (["x", None, "x", "x"], {})

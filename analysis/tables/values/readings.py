@@ -25,6 +25,7 @@ from analysis.tables.values import dates, ids, numbers
 
 _SAMPLE, _SLICE = 40, 100_000
 _MISSING = pa.array(sorted(MISSING))
+_WITHHELD = ("x", "X", "ｘ", "Ｘ", "×")  # as statistics offices mark a confidential figure
 _DATE_NAME = re.compile(
     r"(?<![a-z])(?<!\w[ _-](?i:to)[ _-])(?i:date)|(?<!To)(?<!(?i:to)[ _-])Date"
     r"|(?i:datum|fecha|дата)|日付|年月日|日期|일자|날짜"
@@ -47,14 +48,17 @@ class StaysText(Exception):
 def readings_of(column: pa.ChunkedArray, name: str, choices: Collection[str]) -> list[Reading]:
     """More than one if the column is ambiguous. Raises `StaysText` if there is none."""
     text = text_of(column)
-    kind = _likely_kind(text)
+    sample = _sample(text)
+    are_withheld = _are_withheld_numbers(text, sample)
+    kind = "number" if are_withheld else _likely_kind(text, sample)
     if kind == "word" and not dates.may_be_months(text):
         raise StaysText
     if _CODE_NAME.search(name) and any_match(text, r"\d\.\d|^\d\d-\d\d-\d\d$"):
         raise StaysText
     missing = pc.is_in(text, _MISSING)
     cells = only(text, pc.invert(missing)) if pc.any(missing).as_py() else text
-    readings = _converted(cells, column, kind, name, choices)
+    disclosed = only(cells, _is_disclosed(cells)) if are_withheld else cells
+    readings = _converted(disclosed, column, kind, name, choices)
     markers = sorted(set(pc.unique(text.filter(missing)).to_pylist()) - PLAIN_MISSING)
     said = tuple(Remark("markers_read_as_missing", quote(marker)) for marker in markers[:1])
     said += _odd_cells(readings[0].values, cells, kind, ODD_CELLS_BLANK in choices)
@@ -63,9 +67,9 @@ def readings_of(column: pa.ChunkedArray, name: str, choices: Collection[str]) ->
     return [reading._replace(remarks=reading.remarks + said) for reading in readings]
 
 
-def _likely_kind(text: pa.ChunkedArray) -> str:
+def _likely_kind(text: pa.ChunkedArray, sample: list[str]) -> str:
     """Judged on cells from all over the column. Nothing converts until every cell is checked."""
-    kinds = Counter(map(kind_of, _sample(text)))
+    kinds = Counter(map(kind_of, sample))
     if not kinds.keys() - {"blank"}:
         kinds = Counter(map(kind_of, _sample(text.filter(pc.invert(pc.is_in(text, _MISSING))))))
     del kinds["blank"]
@@ -73,6 +77,18 @@ def _likely_kind(text: pa.ChunkedArray) -> str:
         return "word" if any_match(text, r"^\pL") else "blank"
     kinds["number"] += kinds.pop("year", 0) + kinds.pop("code", 0)
     return kinds.most_common(1)[0][0]
+
+
+def _are_withheld_numbers(text: pa.ChunkedArray, sample: list[str]) -> bool:
+    """However few the figures are, the user should hear why they stay text."""
+    if set(sample).isdisjoint(_WITHHELD):
+        return False
+    rest = text.filter(_is_disclosed(text))
+    return _likely_kind(rest, _sample(rest)) == "number"
+
+
+def _is_disclosed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.invert(pc.is_in(cells, pa.array(_WITHHELD)))
 
 
 def _sample(text: pa.ChunkedArray) -> list[str]:
@@ -180,9 +196,9 @@ def _odd_cells(
 ) -> tuple[Remark, ...]:
     if not (count := values.null_count - cells.null_count):
         return ()
-    if count > len(values) - values.null_count:
-        raise StaysText
     odd = cells.filter(values.is_null()).drop_null()
+    if pc.sum(_is_disclosed(odd)).as_py() > len(values) - values.null_count:
+        raise StaysText
     if count * 5 > len(cells) and len(pc.unique(odd)) > 5:
         raise StaysText  # codes, some of which happen to be digits
     detail = quote(odd[0].as_py()) + (f" … ×{count:,}" if count > 1 else "")
