@@ -14,6 +14,7 @@ from analysis.tables.layout import body, gaps, header
 from analysis.tables.layout.names import joined, unique_names
 from analysis.tables.notes import excerpt
 from analysis.tables.sums import groups
+from analysis.tables.sums.parents import find_parents
 from analysis.tables.sums.totals import find_totals
 from analysis.tables.values.columns import Columns
 
@@ -36,7 +37,7 @@ def table_of(name: str, sheet: Sheet, choices: Collection[str]) -> Table:
     columns.convert()
     hidden = sheet.hidden_rows()
     levels = np.zeros(len(grid), np.int8) if TOTALS_KEPT in choices else groups.levels_of(grid)
-    totals, total_notes = find_totals(grid, names, hidden, levels > 0, choices)
+    totals, total_notes = _totals(grid, names, hidden, levels > 0, choices)
     notes += name_notes + _hidden_notes(hidden & ~totals, choices) + total_notes
     notes += gaps.fill_down(grid, names, totals, choices)
     set_aside = columns.copy_of(totals) if totals.any() else None
@@ -47,6 +48,18 @@ def table_of(name: str, sheet: Sheet, choices: Collection[str]) -> Table:
         raise Problem("no_visible_rows" if hidden.any() else "no_data_rows", text=excerpt([names]))
     columns.finish()  # a label such as "Total" may have kept a column of dates as text
     return Table(name, columns.table(), set_aside, notes + columns.notes(), others, sheet.is_hidden)
+
+
+def _totals(
+    grid: Grid, names: list[str], hidden: Mask, grouping: Mask, choices: Collection[str]
+) -> tuple[Mask, list[Note]]:
+    totals, notes = find_totals(grid, names, hidden, grouping, choices)
+    parents, parent_notes = find_parents(grid, totals, choices)
+    if parents.any():  # without them, the others may add up
+        totals, notes = find_totals(grid, names, hidden, grouping | parents, choices)
+    if grouping.any():
+        notes.insert(0, Note.of("group_rows_left_out", count=int(grouping.sum())))
+    return totals, notes + parent_notes
 
 
 def _names_and_data(

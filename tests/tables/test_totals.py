@@ -192,3 +192,28 @@ def test_a_memo_below_a_total_is_data():
 def test_a_wrong_balance_is_not_taken_for_a_rate():
     _, notes = read("k,n,amount\nA,1,1000.25\nB,2,200.5\nC,3,-850.1\nTotal,6,420.65\n")
     assert notes["totals_left_out_rows_differ"]["sum"] == "350.65"
+
+
+PLACES = {"North": {"Leeds": 41_873, "York": 18_052}, "South": {"Bath": 27_319, "Poole": 9_466}}
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["above", "below"])
+def test_a_sum_under_a_plain_name_is_a_doubt_until_someone_says(order):
+    rows = [x for area, of in PLACES.items() for x in [(area, sum(of.values())), *of.items()]]
+    rows = [*rows[::order], ("Isles", 1_290), ("Total", 98_000)]
+    text = written([("place", "n"), *rows])
+    columns, notes = read(text)
+    assert len(columns["n"]) == 7 and notes["possible_totals_kept"]["count"] == 2
+    columns, notes = read(text, "totals left out")
+    assert sum(columns["n"]) == 98_000 and "totals_left_out_rows_add_up" in notes
+
+
+@pytest.mark.parametrize("count", [8, 300])
+def test_rows_that_add_up_by_chance_raise_no_doubt(count):
+    draw = random.Random(count)
+    rows = [
+        (f"item {n}", draw.randint(1, 40), 500 * draw.randint(1, 40), 19.99 * draw.randint(1, 4))
+        for n in range(count)
+    ]
+    rows[3:6] = [("a", 30, 15_000, 59.97), ("b", 11, 5_500, 19.99), ("c", 19, 9_500, 39.98)]
+    assert read(written([("name", "n", "budget", "paid"), *rows]))[1] == {}

@@ -20,9 +20,9 @@ def restated_below(grid: Grid, total: int) -> Candidates:
     """Under a heading such as "Of which", the rows up to a gap count parts of the total again."""
     gaps = np.flatnonzero(np.diff(grid.numbers[total + 1 :]) > 1)
     rows = range(total + 1, total + 2 + gaps[0] if len(gaps) else len(grid))
-    if not (0 < len(rows) <= total and opens_restatement(_label(grid, rows[0]))):
+    if not (0 < len(rows) <= total and opens_restatement(label_of(grid, rows[0]))):
         return Candidates.of([], [])
-    return Candidates.of(rows, [_label(grid, rows[0])] * len(rows))
+    return Candidates.of(rows, [label_of(grid, rows[0])] * len(rows))
 
 
 def _without_label(grid: Grid, figures: list[pa.ChunkedArray]) -> Candidates:
@@ -52,7 +52,7 @@ def _sum_of_the_rest(grid: Grid, figures: list[pa.ChunkedArray]) -> Candidates:
             if _is_same(value := column[row].as_py() or 0, half):
                 matched[row].add(abs(value))
     rows = [row for row, values in matched.items() if _is_convincing(grid, row, values)]
-    return Candidates.of(rows, [_label(grid, row) for row in rows])
+    return Candidates.of(rows, [label_of(grid, row) for row in rows])
 
 
 def _is_same(value: float, half: float) -> bool:
@@ -66,5 +66,5 @@ def _is_convincing(grid: Grid, row: int, values: set[float]) -> bool:
     return row in (0, len(grid) - 1) and digits > 3 and len(grid) > 8
 
 
-def _label(grid: Grid, row: int) -> str:
+def label_of(grid: Grid, row: int) -> str:
     return next(filter(None, (text_of(c)[row].as_py() for c in grid.columns if is_written(c))), "")

@@ -29,7 +29,7 @@ def find_totals(
     views = [hidden, drop] if VISIBLE_ONLY in choices else [drop, hidden]
     views = [each | groups for each in views[: 1 + hidden.any()]]
     if not len((found := _without_names(candidates_in(grid, columns), columns, views)).rows):
-        return drop, []
+        return groups, []
     ledger = Ledger(columns, found, views)
     averages = _take_averages(ledger)
     totals = ledger.verified()
@@ -49,7 +49,6 @@ def find_totals(
     restated = restated_below(grid, int(found.rows[totals].max(initial=-1)))
     drop[found.rows[totals | breakdown | averages]] = drop[restated.rows] = True
     return drop | groups, [
-        *([Note.of("group_rows_left_out", count=int(groups.sum()))] if groups.any() else []),
         *_sums_note(ledger, totals, list(numeric)),
         *_note("totals_left_out", found, breakdown, TOTALS_KEPT),
         *_note("totals_left_out", restated, drop[restated.rows], TOTALS_KEPT),
