@@ -43,6 +43,8 @@ BY_STATUS = {
 }
 # Half of a script may well run, and give a wrong figure.
 CUT_OFF = {"length", "model_length", "max_tokens", "error", "abort", "insufficient_system_resource"}
+# Before a closing quote it is part of the reply, as when cells hold such tags.
+END_OF_REASONING = re.compile(r"""</think>(?!["']|`(?!``))""")
 LETTERS_IN_A_TOKEN = 2.5  # of code and figures, with a margin for the reply
 RETRIES = 2
 
@@ -62,7 +64,7 @@ class Said(Data):
         content = self.content or ""
         if isinstance(content, list):
             content = "".join(part.text for part in content if part.type == "text")
-        text = content.rpartition("</think>")[2].strip()
+        text = END_OF_REASONING.split(content)[-1].strip()
         return "" if text.startswith("<think>") else text
 
 

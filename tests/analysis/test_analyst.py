@@ -6,6 +6,7 @@ import pytest
 from aiohttp import web
 
 from analysis.meter import metering
+from analysis.model import Said
 from analysis.results import Problem
 from analysis.scripts import code_in
 from tests.samples import TOTAL
@@ -231,6 +232,14 @@ async def test_reasoning_before_the_reply_is_counted_and_not_run(ask, model, con
     with metering("turn", "") as spent:
         assert (await ask()).value == 7151
     assert spent.tokens.total() == 5000
+
+
+@pytest.mark.parametrize("before", ["", "<think>Hm.</think>", "Hm.\n</think>\n\n"])
+@pytest.mark.parametrize(
+    "reply", [python("df.text.str.contains('</think>').sum()"), "Some cells hold `</think>`."]
+)
+def test_a_reply_may_quote_the_tag_that_ends_reasoning(before, reply):
+    assert Said(content=before + reply).text == reply
 
 
 @pytest.mark.parametrize(
