@@ -13,6 +13,8 @@ CODE_BLOCK = re.compile(
 )
 OUR_NAMES = re.compile(r"\b(df|plt|pd)\b|\b(answer|print|keep)\(|\btables\[")
 SHELVES = {"tables", "set_aside", "files"}
+SHELF_IN_TEXT = re.compile(rf"\b({'|'.join(SHELVES)})(\[|\.\w+\()")  # as `query` takes it
+BY_ANY_NAME = {"eval", "exec", "globals", "locals", "vars"}
 LONGEST_PREAMBLE = 300
 
 
@@ -83,7 +85,9 @@ def keys_read(tree: ast.Module) -> set[str] | None:
             case ast.Subscript(ast.Name(name) as shelf, ast.Constant(str(key))) if name in SHELVES:
                 keys.add(key)
                 spelt_out.add(shelf)
-            case ast.Name(name) if name in SHELVES and node not in spelt_out:
+            case ast.Name(name) if name in SHELVES | BY_ANY_NAME and node not in spelt_out:
+                return None
+            case ast.Constant(str(text)) if SHELF_IN_TEXT.search(text):
                 return None
             case ast.Attribute(_, "read_csv") | ast.alias("read_csv"):
                 return None

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from analysis.checks.figures import Known
-from analysis.results import Dataset, Note, Problem, at_hand, main_table, tables_in
+from analysis.results import EARLIER, Dataset, Note, Problem, at_hand, main_table, tables_in
 from analysis.scripts import code_in, keys_read, reads_df, tree_of, words_in
 from bot.conversation.message import Message
 from bot.storage.conversation import Conversation
@@ -59,7 +59,8 @@ def decided_by(message: Message, conversation: Conversation) -> Waiting:
 
 
 def marks(datasets: Sequence[Dataset]) -> list[tuple[str, str]]:
-    return [(each.path.stem, each.main) for each in datasets]
+    """Each one's version and main table. A file that is replaced gets another mark."""
+    return [(each.path.stem + EARLIER * each.is_earlier, each.main) for each in datasets]
 
 
 def files_of(asked: Waiting, conversation: Conversation) -> list[Dataset]:

@@ -120,12 +120,21 @@ def test_code_runs_on_the_files_that_it_was_shown_for(thread, model):
         ("tables['sales.csv'].revenue.sum()", "sales.csv", "A file has changed"),
         ("sum(each.revenue.sum() for each in tables.values())", "sales.csv", "A file has changed"),
         ("pd.read_csv('sales.csv').revenue.sum()", "sales.csv", "A file has changed"),
+        ("len(df.query('revenue < @tables[\"sales.csv\"].size'))", "sales.csv", "has changed"),
+        ("globals()['tables']['sales.csv'].revenue.sum()", "sales.csv", "A file has changed"),
     ],
 )
 def test_only_a_file_that_the_code_may_read_voids_it(thread, model, code, replaced, outcome):
     card = propose(thread, model, python(code), files={"other.csv": b"revenue\n1\n"})
     thread.ask("", {replaced: b"revenue\n2\n"})
     assert outcome in thread.decide(card, "Run").text
+
+
+def test_a_replaced_file_with_no_table_voids_it_too(thread, model):
+    code = python("sum(len(each) for each in files.values())")
+    card = propose(thread, model, code, files={"notes.md": b"# Notes\n\nSome words.\n"})
+    thread.ask("", {"notes.md": b"# Notes\n\nSome other words.\n"})
+    assert "A file has changed" in thread.decide(card, "Run").text
 
 
 @pytest.mark.parametrize(
