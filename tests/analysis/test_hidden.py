@@ -73,6 +73,13 @@ async def test_what_is_read_ahead_and_of_a_wide_file_has_no_cell(client, load):
         assert ('"measure 899" integer' in sent) == bool(turns)
 
 
+async def test_the_title_of_a_table_is_a_cell(client, load, sales):
+    titled = await load("stock.csv", b"Secret stock\n\nitem,units\na,1\nb,2\nc,4\n")
+    assert titled.tables[0].title == "Secret stock"
+    sent = str(Transcript(client, "", Question([], [titled, sales], NOW, None), word).messages())
+    assert "stock.csv" in sent and "Secret" not in sent
+
+
 @pytest.mark.parametrize(
     ("code", "error", "told"),
     [
