@@ -36,7 +36,6 @@ async def take_in(
             dataset = await _as_successor(dataset, conversation, reply, runner)
         except Problem as problem:
             failed.append((attachment, problem.note.about(attachment.name)))
-            conversation.seen.update([attachment.ref] if _lasts(problem, attachment) else [])
             continue
         conversation.seen.add(attachment.ref)
         conversation.datasets.append(dataset)
@@ -48,6 +47,8 @@ async def take_in(
         else:
             reply.problems.append(why)
             unread.missed([attachment], conversation)
+        if _lasts(why, attachment):
+            conversation.seen.add(attachment.ref)
     reply.problems += [why for each in new for why in each.unread]
     if new and (old := [each for each in had if _is_example(each) and each not in new]):
         # Its answers go too, or their figures could be repeated as the real file's.
@@ -57,8 +58,8 @@ async def take_in(
     return new
 
 
-def _lasts(problem: Problem, attachment: Attachment) -> bool:
-    key = problem.note.key
+def _lasts(why: Note, attachment: Attachment) -> bool:
+    key = why.key
     return key in LASTING if isinstance(attachment.content, Note) else key not in OF_THE_MESSAGE
 
 

@@ -64,3 +64,8 @@ class Message:
     def is_question(self) -> bool:
         """Whatever its words. Who has an upload link need not be a member, so gives no commands."""
         return self.is_from_link or self.act == "adapt"
+
+    @property
+    def may_have_files(self) -> bool:
+        """A button with an epoch brings none, unless it is the upload page's."""
+        return self.epoch is None or self.is_from_link

@@ -98,7 +98,6 @@ class Orders:
         is_silent = not (reply.files or reply.problems or reply.said)
         if reply.command == "reset":
             conversation.reset()
-            conversation.options.unread.clear()
             reply.said.append(Note.of("was_reset"))
         elif reply.command == "files":
             list_files(conversation, reply)

@@ -24,7 +24,6 @@ async def respond(message: Message, orders: Orders, asking: Asking, max_files: i
         return await _decide(message, orders, asking)
     if reply.command == "forget":
         conversation.forget(each.ref for each in message.attachments)
-        conversation.options.unread.clear()
         return reply.said.append(Note.of("was_forgotten"))
     if may_run_code(message, reply) or message.attachments or correction_in(reply.command):
         await _fetch(message, orders)
@@ -72,6 +71,8 @@ async def _take_in(message: Message, asking: Asking, max_files: int) -> list[Dat
     conversation, reply, progress = asking.conversation, asking.reply, asking.progress
     if message.act == "again" and message.about:  # the failed message's files have come along
         unread.drop_doubt(conversation)
+    if reply.command == "reset":  # now, so that a file which comes with it can still be missed
+        conversation.options.unread.clear()
     attachments = access.worth_telling(message, conversation.options, reply)
     if reply.command == "example" and all(isinstance(x.content, Note) for x in attachments):
         attachments += example(conversation, reply)

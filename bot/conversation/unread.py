@@ -14,7 +14,7 @@ MOST_NAMES = 20
 UNKNOWN = ""
 """In place of a name, where there is no telling whether a message had a file."""
 # These stand for no new file, or `access` tells of them.
-TOLD_OTHERWISE = {BLIND, "file_unread", "too_late_again"}
+TOLD_OTHERWISE = {BLIND, "file_unread"}
 
 
 def names(conversation: Conversation) -> list[str]:
@@ -22,8 +22,10 @@ def names(conversation: Conversation) -> list[str]:
 
 
 def missed(attachments: Iterable[Attachment], conversation: Conversation) -> None:
+    """Messages in quick succession may each bring the file of their thread's first post."""
     for each in attachments:
-        if not (isinstance(each.content, Note) and each.content.key in TOLD_OTHERWISE):
+        is_told = isinstance(each.content, Note) and each.content.key in TOLD_OTHERWISE
+        if not (is_told or each.ref in conversation.seen):
             add(each.name, conversation)
 
 

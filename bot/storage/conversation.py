@@ -68,6 +68,7 @@ class Conversation:
         self.reset()
         self.is_forgotten = True
         self.datasets.clear()
+        self.options.unread.clear()
         self.seen.update(attachments)
 
     def new_table_path(self) -> Path:

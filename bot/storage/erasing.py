@@ -146,7 +146,6 @@ def _empty_all(store: Store, keys: Iterable[str], event: audit.Event) -> None:
 def _empty(store: Store, conversation: Conversation, event: audit.Event) -> None:
     conversation.forget([])
     conversation.options.told_blind.clear()
-    conversation.options.unread.clear()
     with store.engine.begin() as db:
         store.write(db, conversation, touched=None)
         audit.add(db, [event])

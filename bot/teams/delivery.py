@@ -12,7 +12,7 @@ import stamina
 
 from analysis.meter import meter
 from analysis.results import Note, Problem
-from bot.conversation.core import apology
+from bot.conversation.apologies import apology
 from bot.storage.links import Link, Links, Purpose
 from bot.storage.patience import A_DAY, patiently
 from bot.teams import connector, uploads

@@ -13,7 +13,9 @@ from bot.teams.client import Client, Refused
 
 # Each of these gets a card that says so. FLOODING adds that the next minute's messages may not.
 NOT_ALLOWED, TOO_FAST, FLOODING = REFUSALS = "not_allowed", "too_fast", "flooding"
-DROPPED = "dropped"
+# These get no card: the first is an outsider's, the second a member's in a flood.
+DROPPED, SKIPPED = UNANSWERED = "dropped", "skipped"
+FOR_RATE = TOO_FAST, FLOODING, SKIPPED
 MOST_REFUSALS = 5  # in a minute. Their cards use up the rates and the places that others need
 
 
@@ -52,7 +54,7 @@ class Gate:
             return None
         if sent < most + MOST_REFUSALS:
             return TOO_FAST
-        return FLOODING if self._is_to_tell(entry, activity) else DROPPED
+        return FLOODING if self._is_to_tell(entry, activity) else SKIPPED
 
     def _is_to_tell(self, entry: Entry, activity: Activity) -> bool:
         """True once a minute, for each person in each chat or channel."""

@@ -14,7 +14,7 @@ from bot.storage.patience import patiently
 from bot.teams.activity import Activity
 from bot.teams.attachments import Attachments
 from bot.teams.delivery import Delivery, Slot
-from bot.teams.gate import DROPPED, Gate
+from bot.teams.gate import UNANSWERED, Gate
 from cards.adaptive import working_card
 from cards.elements import Json
 from persona import Persona
@@ -34,7 +34,7 @@ class Intake:
         async with asyncio.TaskGroup() as tasks, self._posting[entry.conversation]:
             if refusal := entry.refusal or await self.gate.refusal(entry, activity):
                 await asyncio.to_thread(self.inbox.update, entry.key, refusal=refusal)
-            if activity.type != "message" or activity.decision or refusal == DROPPED:
+            if activity.type != "message" or activity.decision or refusal in UNANSWERED:
                 return
             conversation, persona = await asyncio.to_thread(self.core.open, entry.conversation)
             if not (refusal or entry.attachments):

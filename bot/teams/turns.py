@@ -9,7 +9,8 @@ from analysis.meter import stage
 from analysis.results import Note, Problem
 from bot import metrics
 from bot.conversation import approval
-from bot.conversation.core import Core, apology
+from bot.conversation.apologies import after_failure, apology, note_refused
+from bot.conversation.core import Core
 from bot.conversation.message import ATTACHMENTS, Attachment
 from bot.storage import audit, erasing
 from bot.storage.cards import Cards
@@ -19,7 +20,7 @@ from bot.storage.patience import patiently
 from bot.teams import try_again
 from bot.teams.activity import Activity
 from bot.teams.delivery import Delivery, Slot
-from bot.teams.gate import DROPPED, FLOODING, NOT_ALLOWED, REFUSALS, TOO_FAST
+from bot.teams.gate import DROPPED, FLOODING, FOR_RATE, NOT_ALLOWED, REFUSALS, TOO_FAST, UNANSWERED
 from bot.teams.intake import Intake
 from bot.teams.parts import Rating
 from cards.adaptive import working_card
@@ -43,11 +44,13 @@ class Turns:
 
     async def answer(self, entry: Entry) -> str:
         activity = Activity.model_validate_json(entry.payload or "")
+        if entry.refusal in FOR_RATE:  # first, as a clash with another save starts the turn anew
+            await patiently(note_refused, self.core.store, activity.message([]))
         if activity.is_removal:
             left = activity.place_key, activity.team_left, entry.position
             event = _event("removed", entry, activity)
             await patiently(erasing.remove_app, self.core.store, *left, event)
-        elif entry.refusal == DROPPED or (entry.refusal and activity.rating):
+        elif entry.refusal in UNANSWERED or (entry.refusal and activity.rating):
             return DROPPED
         elif activity.is_install:
             await self._greet(entry, activity)
@@ -78,8 +81,6 @@ class Turns:
         if entry.refusal in REFUSALS:
             await patiently(audit.record, self.inbox.engine, _event("refused", entry, activity))
             reply = _refusal(activity, entry.refusal)
-            if entry.refusal in (TOO_FAST, FLOODING) and not activity.press:
-                await patiently(self.core.note_refused, entry.conversation)
         else:
             reply = await self._handle(entry, activity, slot)
         try_again.offer(reply, activity)
@@ -99,7 +100,7 @@ class Turns:
             files = [] if activity.decision else await self._files(entry)
             return await self.core.handle(activity.message(files))
         except Exception as error:
-            return await self.core.after_failure(to_repeat, error)
+            return await after_failure(self.core.store, to_repeat, error)
 
     async def _files(self, entry: Entry) -> list[Attachment]:
         """If intake has failed, nobody knows whether there are any, and so this fails too."""

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from analysis.results import Note, Problem, current
+from bot.conversation.apologies import after_failure
 from bot.conversation.core import Core, blank_reply
 from bot.conversation.message import Attachment, Message
 from bot.storage.inbox import Entry, Inbox
@@ -39,7 +40,7 @@ class Chat:
             message = await asyncio.to_thread(self._with_files, message)
             return (await self.core.handle(message, partial(self._step, entry.key))).status
         except Exception as error:
-            return (await self.core.after_failure(message, error)).status
+            return (await after_failure(self.core.store, message, error)).status
         finally:
             self._steps.pop(entry.key, None)
             self.changed()

@@ -185,6 +185,31 @@ def test_a_flood_is_warned_once_in_each_chat_and_loses_no_rating(cloud, strict_b
     assert query(strict_bot, "SELECT reaction FROM feedback") == [("like",)]
 
 
+def test_the_next_answer_warns_of_a_message_that_was_skipped(cloud, strict_bot, model):
+    def sent_by(person, *message):
+        chat.person = person
+        return chat.say(*message)
+
+    chat = Chat(cloud, strict_bot)
+    chat.reply_to(sent_by("flooder", "", FILES))
+    flood = [sent_by("flooder", "help") for _ in range(6)]
+    assert "may skip your messages" in chat.reply_to(flood[-1]).text
+    chat.reply_to(sent_by("tidy", "reset"))
+    skipped = sent_by("flooder", "", {"sales.csv": b"revenue\n1\n"})
+    model.will_say(TOTAL)
+    assert "If it had a file" in chat.reply_to(sent_by("asker", "total?")).text
+    assert chat.posts(skipped) == []
+
+
+def test_the_next_answer_warns_of_an_upload_that_was_refused(cloud, strict_bot, model):
+    (chat := Chat(cloud, strict_bot)).person = "uploader"
+    chat.ask("", FILES)
+    chat.event(value={"action": "ask", "question": "", "epoch": 0, "isFromLink": True})
+    chat.person = "other asker"
+    model.will_say(TOTAL)
+    assert "If it had a file" in chat.ask("total?").text
+
+
 def test_what_a_failed_first_turn_leaves_goes_with_the_app(cloud, strict_bot):
     fail = "SELECT RAISE(ABORT, 'broken')"  # once the table is on the disk
     query(strict_bot, f"CREATE TRIGGER broken BEFORE INSERT ON files BEGIN {fail}; END")

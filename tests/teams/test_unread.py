@@ -2,6 +2,9 @@
 
 import uuid
 
+from bot.conversation import unread
+from bot.conversation.message import Attachment
+from bot.storage.conversation import Conversation
 from tests.samples import FILES, SALES, TOTAL
 
 OLDER = "I could not read the newer sales.csv, so I am still using the older one."
@@ -33,6 +36,29 @@ def test_another_format_or_a_reset_ends_the_warning(chat, model):
     assert "could not read may.csv, so" in answer(chat, model)
     chat.ask("reset")
     assert "could not read" not in answer(chat, model)
+
+
+def test_a_file_that_came_with_the_reset_is_still_missed(chat, model):
+    chat.ask("", FILES)
+    chat.ask("reset", {"sales.csv": b""})
+    assert OLDER in answer(chat, model)
+
+
+def test_a_file_that_an_earlier_message_brought_is_not_missed(tmp_path):
+    conversation = Conversation("one", tmp_path, seen={"first post"})
+    sent = [
+        Attachment(ref=ref, name=f"{ref}.csv", content=tmp_path) for ref in ("first post", "new")
+    ]
+    unread.missed(sent, conversation)
+    assert unread.names(conversation) == ["new.csv"]
+
+
+def test_trying_again_too_late_leaves_the_doubt(thread, model, cloud):
+    thread.ask("", FILES)
+    cloud.fail("graph.*/messages/", 400, times=1)
+    failed = thread.ask("", {"sales.csv": b"revenue\n1\n"})
+    thread.click(failed, failed.buttons["Try again"] | {"about": "a message long gone"})
+    assert "If it had a file" in answer(thread, model)
 
 
 def test_a_proposal_and_a_saved_analysis_warn_too(chat, model):
