@@ -1,6 +1,6 @@
 """Take a message's attachments into its conversation, parsing each one once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import examples
 from analysis.results import Dataset, File, Note, Problem, Progress, at_hand, current
@@ -76,7 +76,7 @@ async def _as_successor(
     reply.notes += [Note.of("file_replaced").about(new.name), *kept.out_of_date(conversation)]
     reply.ideas = [Note.of("idea_changes", name=new.name)]
     notes = [*new.notes, *(note for table in new.tables for note in table.notes)]
-    doubts = {note.params.get("instead") for note in notes}
+    doubts = {note.params.get("instead") for note in notes} | set(_same_headers(old, new))
     chosen = {name: [x for x in made if x in doubts] for name, made in old.choices.items()}
     if settled := sorted({choice for made in chosen.values() for choice in made}):
         target = conversation.new_table_path()
@@ -84,6 +84,15 @@ async def _as_successor(
         reply.notes.append(Note.of("read_as_before", choice=", ".join(settled)).about(new.name))
     has_main = old.is_main_chosen and any(each.name == old.main for each in new.tables)
     return new.model_copy(update={"main": old.main, "is_main_chosen": True}) if has_main else new
+
+
+def _same_headers(old: Dataset, new: Dataset) -> Iterator[str]:
+    """The choices of header that would start with the name that the old table starts with."""
+    firsts = {table.name: table.columns[0].name for table in old.tables}
+    for table in (each for each in new.tables if each.name in firsts):
+        for choice, row in table.other_headers.items():
+            if firsts[table.name].startswith(row.partition(" | ")[0].removesuffix("…")):
+                yield choice
 
 
 def list_files(conversation: Conversation, reply: Reply) -> None:

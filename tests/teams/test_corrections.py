@@ -89,3 +89,12 @@ def test_a_correction_with_no_name_finds_the_file_that_it_fits(chat):
     chat.ask("", UNSURE | BOOK)
     assert "→ 3 Apr 2026" in chat.ask("read with day first").text
     assert "changes nothing" in chat.ask("read with decimal comma").text
+
+
+def test_a_new_version_keeps_the_header_row_only_where_the_names_are_the_same(chat):
+    chat.ask("", {"staff.csv": b"list,of staff\nname,town\nAnn,Leeds\nBo,Cork\n"})
+    chat.ask("read with header row 2")
+    alike = chat.ask("", {"staff.csv": b"list,of staff\nname,town\nAnn,Leeds\nCy,Bath\n"})
+    assert "as you corrected the earlier one" in alike.text
+    bare = chat.ask("", {"staff.csv": b"name,town\nAnn,Leeds\nCy,Bath\nDi,York\n"})
+    assert "as you corrected" not in bare.text and "3 rows" in bare.text
