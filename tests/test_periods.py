@@ -4,7 +4,9 @@ from datetime import date
 
 import pytest
 
+from analysis.results import Column
 from bot.replay.in_code import in_code, unmovable
+from bot.replay.months import picked_by_name
 from bot.replay.periods import Period
 
 MARCH, APRIL = (date(2026, 3, 2), date(2026, 3, 31)), (date(2026, 4, 1), date(2026, 4, 30))
@@ -44,6 +46,7 @@ def test_periods_move_with_the_file(code, moved):
         "np.where(df.d.dt.month >= 4, df.d.dt.year, df.d.dt.year - 1)",
         "df.d.dt.to_period('Q-MAR')  # March",
         "start_month = 4",
+        "df[df.mes == 'Março']",
         "df[df.country == 'MAR']",
         "df[df.customer == 'May & Co']",
         "'The year starts in April, and runs April to March'",
@@ -73,6 +76,25 @@ def test_these_name_no_period(code):
 )
 def test_dates_that_cannot_be_moved_are_named(code, found):
     assert list(unmovable(code, ["orders 31.03.2026.csv"])) == found
+
+
+@pytest.mark.parametrize(
+    ("values", "code", "found"),
+    [
+        ("März April", "df[df.m == 'März']", ["März"]),
+        ("Mär-26 Apr-26", "df[df.m.str.startswith('mär')]", ["Mär"]),
+        ("一月 十一月 十二月", "df[df.m == '十一月']", ["十一月"]),
+        ("2026年３月 2026年４月", "df[df.m == '2026年３月']", ["３月"]),
+        ("März April", "order = ['März', 'April']; df[df.m == 'März']", ["März"]),
+        ("März April", "s.reindex(['Februar', 'März', 'April', 'Mai'])", []),
+        ("April Mai", "df.groupby('m').Mail.count()", []),
+        ("March April", "df[df.m == 'March']", []),
+        ("Mars Nestlé", "df[df.m == 'Mars']", []),
+    ],
+)
+def test_months_in_other_languages_are_named(values, code, found):
+    column = Column(name="m", type="text", missing=0, common=values.split())
+    assert picked_by_name(column, code) == found
 
 
 def test_late_shipments_move_neither_the_month_nor_the_year():

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from analysis.needs import days_of, unnamed_values
 from analysis.results import Dataset, Need, Note, Profile, tables_in
 from analysis.scripts import words_in
-from bot.replay import dating
+from bot.replay import dating, months
 from bot.replay.in_text import Use
 from bot.replay.periods import Days, Period, has_grown
 from bot.replay.plan import Cell, Plan
@@ -72,7 +72,7 @@ class Fitting:
     def _period_obstacles(self) -> Iterator[Note]:
         cell, days = self.cell, self.days
         if not days or days != self._saved_days:
-            for written in dating.unmovable_in(cell, self.plan):
+            for written in [*dating.unmovable_in(cell, self.plan), *self._months_by_name()]:
                 yield Note.of("replay_unmovable", written=written[:40])
         still = [each for each in cell.must_be_gone if _is_in(Period.parse(each), days)]
         for label in [*cell.left_behind, *still]:
@@ -84,6 +84,12 @@ class Fitting:
                 yield Note.of("replay_outside", period=str(period), **_ends(days))
             elif period not in self.confirmed and not self._is_sure(period, use, has_filter):
                 yield Note.of("replay_unsure", period=str(period))
+
+    def _months_by_name(self) -> Iterator[str]:
+        code = "\n".join(self.cell.runs)
+        for need, table in self._pairs():
+            for column in (each for each in table.columns if each.name in need.types):
+                yield from months.picked_by_name(column, code)
 
     def _is_outside(self, period: Period) -> bool:
         """One that lay outside the saved file too, such as a deadline, can be confirmed."""

@@ -19,7 +19,8 @@ Visit = Callable[[Period, Use], Period]
 Edit = tuple[tuple[int, int], str]
 
 _NAMES = "|".join([*MONTHS, "Sept", *(name[:3] for name in MONTHS)])
-_NAME = rf"(?<![A-Za-z])(?P<name>{_NAMES})(?![A-Za-z])"
+_LATIN = "[A-Za-zÀ-ž]"  # "Março" does not hold "Mar"
+_NAME = rf"(?<!{_LATIN})(?P<name>{_NAMES})(?!{_LATIN})"
 _ANY_CASE = f"(?i:{_NAME})"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _MONTH = r"(?P<month>1[0-2]|0?[1-9])"

@@ -19,6 +19,8 @@ from bot.replay.periods import Period
 from bot.replay.plan import Cell, Headline, Plan, key_of
 from cards.reply import Reply
 
+WHY_UNCHANGED = ("replay_same_days", "replay_fixed_period")
+
 
 @dataclass(frozen=True)
 class Played:
@@ -76,7 +78,9 @@ class Player:
         reply.answer = answer = found.answer.model_copy(update={"recipe": recipe})
         line = headlines.headline(answer, str(self.now.date()), key_of(datasets))
         if self.is_new and recipe:
-            more = [*fitting.cautions(recipe.needs)] or _if_unchanged(answer, line, cell)
+            more = [*fitting.cautions(recipe.needs)]
+            if not any(each.key in WHY_UNCHANGED for each in more):
+                more = _if_unchanged(answer, line, cell) + more
             reply.answer = answer.model_copy(update={"cautions": [*more, *answer.cautions]})
         reply.notes += [Note.of("term_used", text=each) for each in cell.terms]
         self.inputs.keep(cell, kept)

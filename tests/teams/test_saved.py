@@ -169,6 +169,11 @@ answer(f"{x} units in March", value=x)"""
             months(3, 4),
             "exactly the previous run's",
         ),
+        (
+            "df[df.date.astype(str).str[5:7] == '03'].iloc[:, 2].sum()",
+            months(3, 4).replace(b"\n", b",x\n"),
+            "exactly the previous run's",
+        ),
         ("x = df.units.mean() / 10\nanswer(f'{x:.1%}', value=x)", export(4), "0.3 percentage"),
     ],
     ids=[
@@ -182,6 +187,7 @@ answer(f"{x} units in March", value=x)"""
         "resent",
         "either order",
         "hidden period",
+        "hidden period and another doubt",
         "points",
     ],
 )
@@ -191,6 +197,13 @@ def test_what_a_new_file_may_do_to_saved_code(chat, model, code, new, said):
     chat.ask("how many?")
     chat.ask("save monthly")
     assert said in chat.ask("run monthly", {"new.csv": new}).text
+
+
+def test_a_month_that_is_picked_by_a_german_name_stops_on_a_longer_file(chat, model):
+    first = "Monat,Umsatz\nFebruar,1\nMärz,20\nMärz,30\n"
+    saved(chat, model, "df[df.Monat == 'März'].Umsatz.sum()", files={"a.csv": first.encode()})
+    longer = {"b.csv": f"{first}März,4\nApril,70\n".encode()}
+    assert "Not run: its code picks dates by “März”" in chat.ask("run monthly", longer).text
 
 
 def test_a_winner_that_was_typed_after_a_look_is_not_repeated(chat, model):
