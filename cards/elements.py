@@ -13,7 +13,7 @@ from cards.wording import clip
 
 Json = dict[str, Any]
 
-COLUMNS_ACROSS = 4  # as many as a phone can show
+COLUMNS_ACROSS, LETTERS_ACROSS = 4, 42  # as many as a phone can show
 LONGEST_CELL, LONGEST_WORD = 80, 16
 
 
@@ -55,9 +55,10 @@ def tables(grid: Grid) -> list[Json]:
     count = len(grid.headings)
     if not count or not grid.columns[0]:
         return []
-    others = max(count - 1, 1)
-    step = math.ceil(others / math.ceil(others / (COLUMNS_ACROSS - 1)))  # parts of even width
-    parts = [[0, *range(n, min(n + step, count))] for n in range(1, others + 1, step)]
+    needed = [_unbroken(x, *cells) for x, cells in zip(grid.headings, grid.columns, strict=True)]
+    parts = _parts(count, COLUMNS_ACROSS)
+    if any(sum(needed[n] for n in part) > LETTERS_ACROSS for part in parts):
+        parts = _parts(count, COLUMNS_ACROSS - 1)  # or two figures would run into one
     caption = [small(grid.caption)] if grid.caption else []
     return [*(_table(grid, part) for part in parts), *caption]
 
@@ -81,6 +82,12 @@ def beside(*parts: tuple[str, Json], spacing: str = "Medium") -> Json:
     return {"type": "ColumnSet", "spacing": spacing, "columns": columns}
 
 
+def _parts(count: int, across: int) -> list[list[int]]:
+    others = max(count - 1, 1)
+    step = math.ceil(others / math.ceil(others / (across - 1)))  # parts of even width
+    return [[0, *range(n, min(n + step, count))] for n in range(1, others + 1, step)]
+
+
 def _table(grid: Grid, shown: list[int]) -> Json:
     columns = [[grid.headings[n], *grid.columns[n]] for n in shown]
     aligns = ["Right" if grid.numeric[n] and n else "Left" for n in shown]
@@ -98,10 +105,13 @@ def _table(grid: Grid, shown: list[int]) -> Json:
 
 def _share(heading: str, *cells: str) -> int:
     """A word that does not fit runs into the next column, so words come before whole cells."""
-    words = " ".join([heading, *cells]).split()
-    unbroken = min(max(map(width, words), default=0), LONGEST_WORD)
+    unbroken = _unbroken(heading, *cells)
     wrapping = min(max(map(width, cells)), 2 * LONGEST_WORD) - unbroken
     return unbroken + max(wrapping, 0) // 3 + 4
+
+
+def _unbroken(*texts: str) -> int:
+    return min(max(map(width, " ".join(texts).split()), default=0), LONGEST_WORD)
 
 
 def _row(cells: tuple[str, ...], aligns: list[str], **style: str) -> Json:

@@ -60,6 +60,12 @@ def test_a_wide_table_goes_on_below_with_its_labels():
     ]
 
 
+def test_figures_too_long_for_a_phone_go_on_below():
+    row = ["Telecommunications", 12_345_678.9, -234_567.12, 1234.5]
+    table = Table(columns=list("xabc"), rows=[row], row_count=1)
+    assert card_of(table=table).rows[::2] == [["x", "a", "b"], ["x", "c"]]
+
+
 def test_the_largest_reply_still_fits():
     long = "語" * 20_000
     answer = Answer(
