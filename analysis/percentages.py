@@ -26,13 +26,14 @@ def with_percentages(table: Table, sentence: str) -> Table:
 
 def _is_said(table: Table, column: int, said: list[tuple[int, float]], sentence: str) -> bool:
     """It takes two cells; or one, if its row is named or the column adds up to a whole."""
-    rows = table.rows[:FIRST_ROWS]
-    cells = [(str(row[0]), cell) for row in rows if isinstance(cell := row[column], float)]
-    labels = {
-        label
-        for label, cell in cells
-        for places, figure in said
-        if cell % 1 and round(abs(cell) * 100, places) == figure
-    }
+    cells = [(str(row[0]), x) for row in table.rows if isinstance(x := row[column], int | float)]
+    # A list of key figures may have a margin above an amount or a count.
+    if any(abs(cell) > 1 and not _is_among(cell, said) for _, cell in cells):
+        return False
+    labels = {label for label, cell in cells[:FIRST_ROWS] if _is_among(cell, said)}
     is_whole = math.isclose(sum(cell for _, cell in cells), 1)
     return len(labels) > 1 or any(is_whole or label in sentence for label in labels)
+
+
+def _is_among(cell: float, said: list[tuple[int, float]]) -> bool:
+    return bool(cell % 1) and any(round(abs(cell) * 100, places) == x for places, x in said)

@@ -18,8 +18,9 @@ TestKind = Literal[
 ]  # fmt: skip
 How = Literal["sum", "mean", "median", "min", "max", "count", "filled", "distinct", "spread"]
 DatePart = Literal[
-    "", "year", "quarter", "month", "week", "day", "weekday", "weekday_number", "hour", "period"
-]
+    "", "year", "quarter", "month", "week", "day", "weekday", "weekday_number", "hour", "period",
+    "band",
+]  # fmt: skip
 FindingKind = Literal[
     "misspelt", "absent", "no_column", "spellings", "outside", "last_day", "multiplied", "lost",
     "text_as_number", "wrong_type", "unmatched", "partial", "tie", "assumed", "fraction", "nothing",
@@ -28,7 +29,7 @@ FindingKind = Literal[
 
 
 class Subject(Data):
-    """A column, or a part of its dates. It has no name if it was calculated on the spot."""
+    """A column, a part of its dates, or its bands. It has no name if it was calculated."""
 
     column: Words = ""
     part: DatePart = ""

@@ -81,10 +81,19 @@ def _steps(steps: list[Step]) -> str:
     for step in steps:
         said = say(f"step_{step.how}", subject=_subject(step.subject))
         by_groups.setdefault(_and(map(_subject, step.by)), []).append(said)
-    return _listed(
-        say("step_by", step=_listed(said), groups=groups) if groups else _listed(said)
-        for groups, said in by_groups.items()
-    )
+    if len(by_groups) == 1:
+        [(groups, taken)] = by_groups.items()
+        return say("step_by", step=_listed(taken), groups=groups) if groups else _listed(taken)
+    # Commas now part the groupings, so they cannot also part the steps of one.
+    overall, clauses = by_groups.pop("", []), []
+    for groups, taken in by_groups.items():
+        key = "step_by"
+        if set(taken) == set(overall):
+            key, overall = "step_overall_and_by", []
+        clauses.append(say(key, step=_listed(taken, joiner="and"), groups=groups))
+    if overall:
+        clauses.insert(0, say("step_overall", step=_listed(overall, joiner="and")))
+    return _listed(clauses)
 
 
 def _condition(condition: Condition, *, is_part: bool = False) -> str:

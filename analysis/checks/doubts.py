@@ -46,18 +46,23 @@ def is_only_said(finding: Finding) -> bool:
 
 def _is_mark(finding: Finding) -> bool:
     """True where a file has one word, such as "withheld", for each number that it lacks."""
-    is_one_word = len(finding.others) == 1 and not re.search(r"\d", finding.others[0])
-    return finding.kind == "lost" and finding.count > 1 and is_one_word
+    return finding.kind == "lost" and bool(finding.value)
 
 
 def _with_marks_together(found: list[Finding]) -> list[Finding]:
     """A mark is one thing to say, however many columns have it."""
     by_mark: dict[str, dict[str, int]] = defaultdict(dict)
     for each in filter(_is_mark, found):
-        counts = by_mark[each.others[0]]
+        counts = by_mark[each.value]
         counts[each.column] = max(each.count, counts.get(each.column, 0))
     together = [
-        Finding(kind="lost", column=_names(counts), count=sum(counts.values()), others=[mark])
+        Finding(
+            kind="lost",
+            column=_names(counts),
+            value=mark,
+            count=sum(counts.values()),
+            others=[mark],
+        )
         for mark, counts in by_mark.items()
     ]
     return [each for each in found if not _is_mark(each)] + together
@@ -135,6 +140,8 @@ def note_on(finding: Finding) -> Note:
 def _key(finding: Finding) -> str:
     if _is_mark(finding):
         return "found_mark"
+    if finding.kind == "unmatched" and finding.column:
+        return "found_unfilled"
     details = {
         "tie": finding.others,
         "absent": finding.others,

@@ -49,11 +49,12 @@ class Cell:
         text, value, table = self._answers[0] if self._answers else self._unspoken(has_printed)
         watch = self._watch
         watch.observe(watch.observer.used, value, table)
+        watch.observe(watch.observer.kept, self._keeper.frames)
         watch.record.found(watch.observer.figures.as_percentages(text))
         field = watch.observer.figures.field_of(value)
         value, table = layout.value_and_table(value, table, most_cells)
         if table is None and text:  # so that what was kept can be looked over and downloaded
-            table = self._keeper.first
+            table = next(iter(self._keeper.frames), None)
         return {
             "value": layout.as_json(value),
             "table": None if table is None else self._table(table, most_cells),

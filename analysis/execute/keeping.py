@@ -34,9 +34,9 @@ class Keeper:
             raise ValueError(f"keep at most {len(self._sinks)} tables at a time")
 
     @property
-    def first(self) -> Any:
-        """The one that later questions will be about, as it was when it was kept."""
-        return next(iter(self._frames.values()), None)
+    def frames(self) -> list[Any]:
+        """As they were when they were kept. Later questions will be about the first."""
+        return list(self._frames.values())
 
     def write(self) -> list[dict[str, Any]]:
         """Each as the JSON of a File, in the order of the sinks."""

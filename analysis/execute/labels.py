@@ -21,6 +21,8 @@ def has_labels(table: object, originals: Iterable[pd.DataFrame]) -> bool:
         return False
     if (known := seen(table)) and known.trail.rows:
         return not known.trail.rows.is_numbered
+    if known and known.trail.is_keyed:
+        return True
     # A table that names its rows in a column has most likely been renumbered and then sorted.
     needs_labels = all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
     needs_labels |= bool(len(index)) and index.min() in YEARS and index.max() in YEARS

@@ -91,6 +91,10 @@ async def test_tables(runner, sales, code):
         ("df.merge(df, on='region').nlargest(2, 'units_x')[['units_x']]", 1),
         ("pd.DataFrame({'units': df.units}).nlargest(2, 'units')", 1),
         ("df.set_index('units').rename_axis(None)[['region']]", 2),
+        ("df.groupby(df.units.values).region.first().sort_values().head(2)", 2),
+        ("df.groupby('units', as_index=False).region.first().sort_values('region')", 2),
+        ("df.groupby('units').region.first().reset_index().sort_values('region')", 2),
+        ("df.sort_values('units').groupby('region').nth(0)[['region']]", 1),
         ("pd.Series({2025: 'North', 2026: 'West'})", 2),
     ],
 )

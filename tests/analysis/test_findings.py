@@ -64,6 +64,8 @@ CAUTIONED = {
     "df[df.time <= '2026-01-31'].qty.sum()": "One row from later on 2026-01-31 was left out",
     "pd.to_numeric(df['size'], errors='coerce').sum()": "lost in converting it: “large”",
     "df[['size']].apply(pd.to_numeric, errors='coerce').sum()": "lost in converting it",
+    "pd.to_numeric(df[df.city == 'Osaka'].city, errors='coerce').sum()": "such as “Osaka”",
+    "df.groupby(pd.cut(df.qty, [1, 3, 5])).amount.sum()": "15 values in “qty” were lost",
     "df.amount.dropna().astype(int).sum()": "73 values in “amount” were lost",
     "df.merge(tables['twice.csv']).qty.sum()": "The total of “qty” may be too high",
     "len(pd.merge(df, tables['twice.csv'], on='customer'))": "repeated rows",
@@ -72,6 +74,9 @@ CAUTIONED = {
 }
 
 ONLY_SAID = {
+    "keep('all', df.merge(tables['customers.csv'], how='left')); answer('Here it is.')": (
+        "18 rows of orders.csv have no match in the other table. They were kept"
+    ),
     "df.merge(tables['customers.csv'].drop_duplicates('segment')).qty.sum()": "37 rows of orders",
     "tables['customers.csv'].merge(df, how='left').qty.sum()": "18 rows of orders.csv have no",
     "df.merge(tables['customers.csv'], how='left').groupby('segment').qty.sum()": "18 rows of",
@@ -99,6 +104,7 @@ ONLY_SAID = {
 }
 
 SOUND = [
+    "m = df.merge(tables['customers.csv'], how='left'); keep('m', m[m.segment.isna()]); len(m)",
     "m = df.merge(tables['twice.csv'], how='outer', indicator=True); len(m[m._merge != 'both'])",
     "tables['customers.csv'].merge(df.groupby('customer').qty.sum().nlargest(1).reset_index())",
     "tables['customers.csv'].merge(df.drop_duplicates('customer'), how='left').target.sum()",

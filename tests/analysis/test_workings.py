@@ -19,6 +19,12 @@ LINES = {
     ),
     "df[df.duplicated('city', keep=False)].id": "74 of 74 rows where city is repeated",
     "df[~df.duplicated()].id": "74 of 74 rows where repeated rows are left out",
+    "df.qty.sum(); df.id.max(); df.groupby(pd.cut(df.id, 2)).agg({'id': 'max', 'qty': 'sum'})": (
+        "highest id and total of qty, overall and by band of id, over all 74 rows"
+    ),
+    "df.groupby('city').qty.sum() / df.qty.max()": (
+        "highest qty overall, total of qty by city, over all 74 rows"
+    ),
     "df.qty.sum()": "total of qty, over all 74 rows",
     "df.amount.mean()": "average of amount, over all 74 rows (1 with no amount)",
     "df[df.city == 'Tokyo'].qty.sum()": "total of qty, over 25 of 74 rows where city is “Tokyo”",
@@ -126,6 +132,12 @@ async def test_a_tables_units_follow_its_columns(answer_of):
     grid = content.grid((await answer_of(f"{code}.reset_index()")).table, 1, 9)
     assert grid.headings == ["city", "a ($)", "n", "m"]
     assert grid.columns == [["Osaka"], ["173.50"], ["25"], ["73%"]]
+
+
+async def test_a_list_of_key_figures_is_not_all_shown_in_per_cent(answer_of):
+    table = "pd.Series({'Share': share, 'Mean': df.amount.mean()})"
+    code = f"share = (df.qty > 4).mean(); answer(f'Share: {{share:.1%}}', table={table})"
+    assert "%" not in (await answer_of(code)).table.units
 
 
 async def test_the_rows_behind_a_total_add_up_to_it(answer_of):

@@ -36,6 +36,7 @@ EDITING = {
     "title", "to_datetime", "to_numeric", "to_timestamp", "tz_convert", "tz_localize", "upper",
     "around",
 }  # fmt: skip
+ONE_PER_GROUP = {*steps.HOW, "agg", "aggregate", "first", "last"}
 ADJUSTING = {"around", "fillna", "replace", "round", "rounded", "to_numeric"}
 DATE_PARTS: dict[str, tuple[DatePart, str]] = {
     "year": ("year", "Y"), "quarter": ("quarter", "Q"), "month": ("month", "M"),
@@ -60,7 +61,8 @@ def keeps_rows(call: Call) -> bool:
 
 def same_rows(call: Call) -> Trail:
     subject, result = call.subject, call.result
-    passed_on = Trail(order=_order(call), is_narrowed=subject.trail.is_narrowed)
+    has_keys = subject.trail.is_keyed and not _renumbers(call)
+    passed_on = Trail(order=_order(call), is_narrowed=subject.trail.is_narrowed, is_keyed=has_keys)
     rows, is_moved = subject.trail.rows, call.name in NARROWING | MOVING
     if rows and (_renumbers(call) or call.name in ("set_index", "reindex")):
         rows = replace(rows, is_numbered=_renumbers(call))
@@ -127,6 +129,12 @@ def summary(call: Call, taken: list[steps.Taken]) -> Trail:
     if isinstance(call.subject.data, pd.Series) and lone and call.subject.data.name in result:
         return Trail(fields={call.subject.data.name: lone})
     return Trail(fields={each.label: field for each in taken if (field := each.outcome)})
+
+
+def is_keyed(call: Call) -> bool:
+    """True if the result has a line for each group, under the group's key."""
+    is_per_group = bool(call.subject.trail.by) and call.name in ONE_PER_GROUP
+    return is_per_group and not isinstance(call.result.index, pd.RangeIndex)
 
 
 def assigned(frame: Seen, label: Hashable, value: object) -> dict[Hashable, Field]:

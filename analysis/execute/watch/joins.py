@@ -136,6 +136,18 @@ def are_only_unmatched(rows: Rows) -> bool:
     )
 
 
+def unfilled(kept: Seen) -> Iterator[Finding]:
+    """Rows that a join kept with no partner. In a long table nobody would see their blanks."""
+    if not kept.trail.rows or are_only_unmatched(kept.trail.rows):
+        return
+    found: dict[str, Finding] = {}
+    for label, values in pd.DataFrame(kept.data).items():
+        if (table := kept.field_of(label).blank_for) and (count := int(values.isna().sum())):
+            finding = Finding(kind="unmatched", column=words(label), value=table, count=count)
+            found.setdefault(table, finding)
+    yield from found.values()
+
+
 def _matches(call: Call, other: Seen) -> pd.DataFrame:
     """The positions of the rows that it paired, from the same join on the keys alone."""
     left, right = pd.DataFrame(call.subject.data), pd.DataFrame(other.data)

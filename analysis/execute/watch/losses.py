@@ -20,7 +20,10 @@ def in_conversion(call: Call) -> Iterator[Finding]:
     if "coerce" in (call.options.get("errors"), *inner) and type(before) is type(after):
         for name, old, new in _columns(call):
             lost = old[old.notna().to_numpy() & new.isna().to_numpy()].astype(str)
-            yield from _lost(name, lost[~lost.str.strip().str.lower().isin(PLACEHOLDERS)])
+            lost = lost[~lost.str.strip().str.lower().isin(PLACEHOLDERS)]
+            yield from _lost(name, lost, _mark(lost, new))
+    elif call.name == "cut" and isinstance(after, pd.Series):  # the first edge is in no band
+        yield from _lost(before.name, before[before.notna() & after.isna()])
     elif call.name == "astype" and (field := call.subject.field) and field.table:
         is_cut = before.dtype.kind == "f" and after.dtype.kind in "iu"
         if is_cut and not field.is_edited:
@@ -61,7 +64,14 @@ def _columns(call: Call) -> Iterator[tuple[Any, Any, Any]]:
         yield from ((name, before[name], after[name]) for name in before.columns)
 
 
-def _lost(name: object, values: "pd.Series[Any]") -> Iterator[Finding]:
-    if len(values):
+def _mark(lost: "pd.Series[str]", converted: "pd.Series[Any]") -> str:
+    """The one word, such as "withheld", that a column of figures has for each that it lacks."""
+    if len(lost) < 2 or lost.nunique() > 1 or converted.isna().all():
+        return ""
+    return "" if any(map(str.isdigit, word := lost.iloc[0])) else words(word)
+
+
+def _lost(name: object, values: "pd.Series[Any]", mark: str = "") -> Iterator[Finding]:
+    if count := len(values):
         quoted = list(map(words, values.unique()[:MOST_QUOTED]))
-        yield Finding(kind="lost", column=words(name or ""), count=len(values), others=quoted)
+        yield Finding(kind="lost", column=words(name or ""), value=mark, count=count, others=quoted)

@@ -1,6 +1,6 @@
 """Look at each operation once it is done: follow its trail, and record what it shows."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -140,6 +140,10 @@ class Observer:
         if len(ranking) > 1 and not ((known := seen(ranking)) and known.trail.rows):
             self.record.found(losses.tie_at_the_top(ranking))
 
+    def kept(self, tables: Iterable[Any]) -> None:
+        for known in filter(None, map(seen, tables)):
+            self.record.found(joins.unfilled(known))
+
     def used(self, *things: Any) -> None:
         for thing in things:
             parts = thing.values() if isinstance(thing, dict) else thing
@@ -234,7 +238,8 @@ class Observer:
         self.record.used(subject, taken, steps.keys(call))
         self.used(*call.args, *call.options.values())
         if isinstance(result, FRAMES):
-            mark(result, trail := follow.summary(call, taken))
+            trail = follow.summary(call, taken)
+            mark(result, replace(trail, is_keyed=follow.is_keyed(call)))
             self.figures.add(result, trail.field)
         elif call.name in ("idxmax", "idxmin"):
             self.record.found(losses.tie(subject.data, result))

@@ -83,7 +83,14 @@ def _key(subject: Seen, asked: Any) -> tuple[Field | None, "pd.Series[Any] | Non
     if isinstance(asked, str) and not subject.has(asked):
         return subject.field_of(asked), None
     key = subject.column(asked) if subject.has(asked) else seen(asked)
+    if key and not key.field and _is_in_bands(key.data):
+        return Field(key.data.name, part="band"), None
     return (key.field, key.data) if key else (None, None)
+
+
+def _is_in_bands(values: "pd.Series[Any]") -> bool:
+    """As `pd.cut` and `pd.qcut` leave a column."""
+    return isinstance(values.name, str) and bool(getattr(values.dtype, "ordered", False))
 
 
 def in_periods(dates: Field, frequency: str) -> Field:

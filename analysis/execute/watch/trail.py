@@ -69,6 +69,8 @@ class Trail:
     """Whether the largest or the smallest come first."""
     is_narrowed: bool = False
     """It is a summary, of which only some lines were taken."""
+    is_keyed: bool = False
+    """It is a summary, with its groups' keys for an index."""
 
 
 class Seen(NamedTuple):
