@@ -32,6 +32,8 @@ def _is_said(table: Table, column: int, said: list[tuple[int, float]], sentence:
         return False
     labels = {label for label, cell in cells[:FIRST_ROWS] if _is_among(cell, said)}
     is_whole = math.isclose(sum(cell for _, cell in cells), 1)
+    if len(table.columns) <= 2 and not is_whole:  # there, each row may be a measure of its own
+        return len(labels) == len(cells) > 0
     return len(labels) > 1 or any(is_whole or label in sentence for label in labels)
 
 

@@ -34,7 +34,7 @@ def doubtful_readings(answer: Answer, datasets: Sequence[Dataset]) -> list[Note]
     """Open questions about how a file was read, where this answer depends on them."""
     used = {source.name for source in answer.sources}
     tables = [table for table in tables_in(datasets) if table.name in used]
-    return [doubt for table in tables for doubt in _doubts(table, answer)][:3]
+    return [doubt for table in tables for doubt in _doubts(table, answer)]
 
 
 def _doubts(table: Profile, answer: Answer) -> Iterator[Note]:
