@@ -12,7 +12,7 @@ TELLING_DIGITS, FIRST_ROWS = 3, 24
 
 def with_percentages(table: Table, sentence: str) -> Table:
     """Marks each column whose cells the sentence gives in per cent."""
-    units = (table.units + [""] * len(table.columns))[: len(table.columns)]
+    units = table.column_units
     said = [
         (len(places), float(figure))
         for figure, places in PERCENTAGE.findall(sentence)[:20]

@@ -86,6 +86,11 @@ class Table(Data):
     """Of each column, if any has one."""
     whole: Whole | None = None
 
+    @property
+    def column_units(self) -> list[str]:
+        """One for each column, where `units` may have fewer."""
+        return (self.units + [""] * len(self.columns))[: len(self.columns)]
+
 
 class Column(Data):
     name: str

@@ -53,7 +53,7 @@ def data_uri(chart: Chart) -> str:
 def grid(table: Table, most_rows: int, most_columns: int) -> Grid:
     headings, rows = table.columns[:most_columns], table.rows[:most_rows]
     cells = [[row[n] for row in rows] for n in range(len(headings))]
-    units = table.units + [""] * len(headings)
+    units = table.column_units
     cuts = [
         say(key, shown=shown, total=total)
         for key, shown, total in [

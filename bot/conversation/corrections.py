@@ -40,17 +40,17 @@ def doubtful_readings(answer: Answer, datasets: Sequence[Dataset]) -> list[Note]
 def _doubts(table: Profile, answer: Answer) -> Iterator[Note]:
     steps = (step for each in answer.workings.selections for step in each.steps)
     adds_up = any(step.how in ("sum", "mean") for step in steps)
-    named = [
-        column.name
-        for column in table.columns
-        if re.search(rf"[.'\"]{re.escape(column.name)}(?!\w)", answer.code or "")
-    ]
     for note in table.notes:
         if note.key == "possible_totals_kept" and adds_up:
             yield note.about(table.name)
         elif note.key.startswith("assumed_") and (choice := note.params.get("instead")):
-            for name in (name for name in named if f"“{name}”" in str(note.params["columns"])):
+            for name in _named_by_both(table, note, answer.code or ""):
                 yield Note.of("rests_on_reading", column=name, choice=choice, name=table.name)
+
+
+def _named_by_both(table: Profile, note: Note, code: str) -> list[str]:
+    doubted = (x.name for x in table.columns if f"“{x.name}”" in str(note.params["columns"]))
+    return [name for name in doubted if re.search(rf"[.'\"]{re.escape(name)}(?!\w)", code)]
 
 
 async def load_and_keep(

@@ -60,7 +60,7 @@ class Tables:
 
     async def as_shown(self, table: Table) -> Cells:
         """What the reply itself holds, in which dates are only text."""
-        path, units = self.new_path(), table.units + [""] * len(table.columns)
+        path, units = self.new_path(), table.column_units
         line = json.dumps(list(zip(*table.rows, strict=True))) if table.rows else ""
         await asyncio.to_thread(path.write_text, line)
         headings = list(map(_heading, table.columns, units))
